@@ -1,0 +1,112 @@
+"""The product's words as types. docs/method.md defines each."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from faithfulness.text import Language
+
+Verdict = Literal["yes", "no"]
+ExampleState = Literal["active", "pinned", "retired"]
+
+DEFAULT_QUESTION = "Which tags fit this feedback? Give at most one module, and any types that apply."
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    name: str
+    kind: str = ""
+    definition: str = ""
+    aliases: tuple[str, ...] = ()
+    one_a_row: bool = False
+    """Whether a row may hold only one tag of this kind."""
+    reworded: Mapping[Language, str] = field(default_factory=dict, hash=False)
+    """A reviewer's own statements, which win over any judge's."""
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row of a file or a paste. Its feedback or its tags may be empty."""
+
+    id: str
+    feedback: str
+    tags: tuple[str, ...]
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The file's other columns, as written."""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What a judge is asked about: one feedback and its predicted tags."""
+
+    feedback: str
+    tags: tuple[Tag, ...]
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A judge's answer on one tag. Without a verdict the tag is unjudged, and `error` says why."""
+
+    tag: Tag
+    statement: str
+    reason: str = ""
+    verdict: Verdict | None = None
+    probability: float | None = None
+    unsure: bool = False
+    error: str = ""
+    examples: tuple[int, ...] = ()
+    """The ids of the examples that the judge saw."""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """A person's verdict on one tag of one feedback."""
+
+    feedback: str
+    tag: str
+    verdict: Verdict
+    reason: str = ""
+    reviewer: str = ""
+    statement: str = ""
+    added: bool = False
+    """Whether the reviewer supplied a tag that the tagger had not predicted."""
+    override: bool | None = None
+    """Whether it differs from the judge. None leaves that to the stored judgements."""
+    time: str = ""
+    """ISO 8601 in UTC, to the microsecond, so that times compare as text. Empty means now."""
+    state: ExampleState | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A current, undisputed review that a judge may learn from."""
+
+    id: int
+    feedback: str
+    tag: Tag
+    verdict: Verdict
+    reason: str = ""
+    statement: str = ""
+    added: bool = False
+    override: bool = False
+    pinned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """An OpenAI-compatible server, and the model to ask there."""
+
+    base_url: str
+    model: str
+    api_key: str = field(default="", repr=False)
+    concurrency: int = 8
+
+
+def score(verdicts: Iterable[Verdict | None]) -> float | None:
+    """Supported tags over predicted tags. No tags, or an unjudged one, leaves a row without a score."""
+    given = list(verdicts)
+    if not given or None in given:
+        return None
+    return given.count("yes") / len(given)

@@ -1,0 +1,38 @@
+"""Interface text in the reader's language, from the gettext catalogues in `locale/`."""
+
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+from faithfulness.text import Language
+
+CATALOGUES = Path(__file__).parent / "locale"
+
+language: ContextVar[Language] = ContextVar("language", default="en")
+
+
+def _(message: str, /, **values: object) -> str:
+    """Translate a literal message, then fill its `{placeholders}`."""
+    return _catalogue(language.get()).get(message, message).format(**values)
+
+
+def ngettext(singular: str, plural: str, n: int, /, **values: object) -> str:
+    """Like `_`, for a message that holds the count `{n}`."""
+    english = singular if n == 1 else plural
+    return _catalogue(language.get()).get(singular, english).format(n=f"{n:,}", **values)
+
+
+@cache
+def _catalogue(code: Language) -> dict[str, str]:
+    if code == "en":
+        return {}
+    from babel.messages.pofile import read_po
+
+    with (CATALOGUES / f"{code}.po").open("rb") as file:
+        messages = [message for message in read_po(file) if message.id and message.string]
+    # Chinese has one plural form, so the first is the only one.
+    return {_first(message.id): _first(message.string or "") for message in messages}
+
+
+def _first(forms: str | tuple[str, ...] | list[str]) -> str:
+    return forms if isinstance(forms, str) else forms[0]
