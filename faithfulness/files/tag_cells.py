@@ -1,0 +1,121 @@
+"""Several tags in one cell or text box, however they were typed."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+
+from faithfulness import limits
+from faithfulness.errors import UserError
+from faithfulness.files.cells import JSON, Json, Number, json_text, storable, too_deep
+from faithfulness.i18n import _
+from faithfulness.text import shorten, tag_key
+
+_SEPARATORS = ",，、;；|｜\t\r\n\v\x85\u2028\u2029"
+_PIECE = re.compile(f"[^{_SEPARATORS}]+")
+_MOST_PIECES = 8  # Of one known tag. The bound keeps the search linear.
+_BULLET = re.compile(r"^\s*[-*•] ")
+
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*+”|‘[^‘’]*+’""")
+_ALL_QUOTED = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s{_SEPARATORS}]*+)++")
+_ESCAPE = re.compile(r"\\(?:[\\'\"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})")
+_BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)|\{(.*)\}|【(.*)】|［(.*)］", re.DOTALL)
+_BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}")
+_NAME_KEYS = ("tags", "labels", "标签", "name", "tag", "label", "title", "value")
+
+
+def parse_tags(text: str, known: Collection[str] = ()) -> tuple[str, ...]:
+    """The tags in `text`. One whose `tag_key` is in `known` stays whole, though it holds a separator."""
+    if len(text) > limits.CELL_CHARACTERS:
+        raise UserError(
+            _("The tags take more than {limit:,} characters. Give fewer.", limit=limits.CELL_CHARACTERS)
+        )
+    return distinct_tags(_names(text.strip(), known))
+
+
+def join_tags(names: Iterable[str]) -> str:
+    """Tags as one cell that `parse_tags` reads back: plainly if it can, else as a JSON list."""
+    given = list(names)
+    # Not a comma: a tag list may well hold "Login, signup" beside "Login" and "Signup".
+    plain = "; ".join(given)
+    with suppress(UserError):
+        if list(_names(plain, ())) == given:
+            return plain
+    return json.dumps(given, ensure_ascii=False)
+
+
+def distinct_tags(names: Iterable[str]) -> tuple[str, ...]:
+    """One row's tags, each in its first spelling, within the limits."""
+    tags: dict[str, str] = {}
+    for name in names:
+        tag = storable(name).strip()
+        if len(tag) > limits.TAG_CHARACTERS:
+            raise UserError(
+                _(
+                    "The tag “{tag}” is longer than {limit} characters. Check that this is a tag.",
+                    tag=shorten(tag, 40),
+                    limit=limits.TAG_CHARACTERS,
+                )
+            )
+        if key := tag_key(tag):
+            tags.setdefault(key, tag)
+        if len(tags) > limits.TAGS_A_ROW:
+            raise UserError(_("There are more than {limit} tags. Give fewer.", limit=limits.TAGS_A_ROW))
+    return tuple(tags.values())
+
+
+def _names(text: str, known: Collection[str]) -> Iterable[str]:
+    if text.startswith(("[", "{")):
+        try:
+            return _json_names(JSON.decode(text), depth=1)
+        except RecursionError:
+            raise too_deep() from None
+        except json.JSONDecodeError:
+            pass
+    if known and tag_key(text) in known:
+        return [text]
+    # Not ast.literal_eval, which would read NumPy's ['a' 'b'] as the one tag "ab".
+    if _ALL_QUOTED.fullmatch(items := _inside(_BRACKETED, text)):
+        return [_ESCAPE.sub(_unescape, item[1:-1]) for item in _QUOTED.findall(items)]
+    return _split(_inside(_BARE_LIST, text), known)
+
+
+def _json_names(value: Json, depth: int) -> Iterator[str]:
+    if not isinstance(value, list | dict):
+        yield json_text(value)
+        return
+    if depth > limits.NESTING:
+        raise too_deep()
+    if isinstance(value, dict):
+        # {"name": "BUG", "score": 0.9} names its tag; {"module": "Editor", "type": "BUG"} lists tags by kind;
+        # {"BUG": 0.9} scores them.
+        named = [value[key] for key in _NAME_KEYS if key in value][:1]
+        value = named or [_tag_of(key, item) for key, item in value.items()]
+    for item in value:
+        yield from _json_names(item, depth + 1)
+
+
+def _tag_of(key: str, value: Json) -> Json:
+    if value is False:
+        return None
+    return key if value is True or isinstance(value, Number) else value
+
+
+def _inside(brackets: re.Pattern[str], text: str) -> str:
+    match = brackets.fullmatch(text)
+    return match[match.lastindex or 0].strip() if match else text
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return escape[0].encode().decode("unicode_escape")
+
+
+def _split(text: str, known: Collection[str]) -> Iterator[str]:
+    pieces = list(_PIECE.finditer(text))
+    first = 0
+    while first < len(pieces):
+        start = pieces[first].start()
+        longest_first = reversed(range(first + 1, min(first + _MOST_PIECES, len(pieces)))) if known else ()
+        last = next((i for i in longest_first if tag_key(text[start : pieces[i].end()]) in known), first)
+        yield _BULLET.sub("", text[start : pieces[last].end()]).strip()
+        first = last + 1
