@@ -1,0 +1,76 @@
+"""The difference in precision between two taggers, from reviews of the rows where they differ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import hypot, sqrt
+
+from faithfulness.stats.intervals import Estimate, Z
+from faithfulness.stats.precision import MINIMUM_AUDIT
+
+
+@dataclass(frozen=True, slots=True)
+class DifferingRow:
+    first_tags: int
+    first_right: int
+    second_tags: int
+    second_right: int
+
+
+def estimate_difference(
+    reviewed: Sequence[DifferingRow],
+    differing_rows: int,
+    first_tags: int,
+    second_tags: int,
+    same_tags: int,
+    same_precision: Estimate | None,
+) -> Estimate | None:
+    """The second run's precision less the first's, over the rows that they share.
+
+    `reviewed` is a random sample of the `differing_rows`. `first_tags` and `second_tags` count each run's
+    tags on all shared rows, and `same_tags` those on the rows where the runs agree. `same_precision` is the
+    precision of those rows alone. Gives None if a run has no tags, or too few rows are reviewed.
+    """
+    if not first_tags or not second_tags or len(reviewed) < min(MINIMUM_AUDIT, differing_rows):
+        return None
+    if not differing_rows:
+        return Estimate(0.0, 0.0, 0.0)
+    right = sum(row.first_right + row.second_right for row in reviewed)
+    typical = right / sum(row.first_tags + row.second_tags for row in reviewed)
+
+    # Every tag is scored against the typical precision, which cancels in the difference. So a sample that
+    # happens to hold more of one run's tags does not favour that run.
+    gains = [
+        (row.second_right - typical * row.second_tags) / second_tags
+        - (row.first_right - typical * row.first_tags) / first_tags
+        for row in reviewed
+    ]
+    tag = 1 / min(first_tags, second_tags)
+    swing = tag * hypot(*(max(row.first_tags, row.second_tags) for row in reviewed)) / sqrt(len(reviewed))
+    differing = _total(gains, differing_rows, swing, tag)
+
+    # A tag that both runs gave weighs more in the run that has fewer tags.
+    weight = same_tags * (1 / second_tags - 1 / first_tags)
+    same = same_precision or Estimate(typical, 0.0, 1.0)
+    least, most = sorted((weight * (same.low - same.estimate), weight * (same.high - same.estimate)))
+    below, above = differing.estimate - differing.low, differing.high - differing.estimate
+    if same_precision:  # Two sampling errors partly cancel; a bound has to be added in full.
+        below, above = hypot(below, least), hypot(above, most)
+    else:
+        below, above = below - least, above + most
+    estimate = differing.estimate + weight * (same.estimate - typical)
+    return Estimate(estimate, estimate - below, estimate + above).within(-1.0, 1.0)
+
+
+def _total(sample: Sequence[float], rows: int, swing: float, step: float) -> Estimate:
+    """The sum over all `rows`, of values that reach about `swing` either way and lie `step` apart."""
+    seen, unseen = sum(sample), rows - len(sample)
+    if unseen <= 0:
+        return Estimate(seen, seen, seen)
+    # As in Agresti and Coull's interval, about two imagined rows go each way, so that a sample in which all
+    # rows are alike does not pass for certainty.
+    size = len(sample) + Z**2
+    mean = seen / size
+    variance = (sum(value**2 for value in sample) + Z**2 * swing**2) / size - mean**2
+    margin = Z * sqrt(variance * unseen * (1 + unseen / size)) + step / 2
+    estimate, centre = seen + unseen * seen / len(sample), seen + unseen * mean
+    return Estimate(estimate, min(estimate, centre - margin), max(estimate, centre + margin))

@@ -1,0 +1,36 @@
+"""The 95% interval of a share, on which the other estimates build."""
+
+from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
+
+Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    estimate: float
+    low: float
+    high: float
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """The same, less what is known to be impossible."""
+        return Estimate(*(clip(value, least, most) for value in (self.estimate, self.low, self.high)))
+
+
+def clip(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)
+
+
+def share_interval(share: float, size: float) -> Estimate:
+    """Wilson's score interval for a share seen in `size` independent trials, with a safer outer end.
+
+    Wilson's end nearer to 0 or 1 is too short: in 50 trials it holds a true 98% only 92% of the time.
+    That end is Agresti and Coull's, which has the same centre.
+    """
+    padded = size + Z**2
+    centre = (share * size + Z**2 / 2) / padded
+    inner = Z * sqrt(size * share * (1 - share) + Z**2 / 4) / padded
+    outer = Z * sqrt(centre * (1 - centre) / padded)
+    below, above = (inner, outer) if share > 0.5 else (outer, inner)
+    return Estimate(share, centre - below, centre + above).within(0.0, 1.0)
