@@ -1,0 +1,62 @@
+"""What the two ways of signing in share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import quote
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+from streamlit.url_util import make_url_path
+
+SIGN_OUT = "auth/logout"
+
+
+class Visit(NamedTuple):
+    """One person, from signing in to signing out."""
+
+    id: str
+    name: str
+
+
+class SignIn(ABC):
+    def __init__(self) -> None:
+        self._ended: set[Visit] = set()
+
+    def name(self, cookies: Mapping[str, str]) -> str | None:
+        """Who is signed in, if anyone is."""
+        visit = self.visit(cookies)
+        return visit.name if visit and visit not in self._ended else None
+
+    def sign_out(self, cookies: Mapping[str, str]) -> None:
+        """Deleting the cookie is not enough: other open tabs keep the one that they connected with."""
+        if visit := self.visit(cookies):
+            self._ended.add(visit)
+
+    @abstractmethod
+    def visit(self, cookies: Mapping[str, str]) -> Visit | None:
+        """The visit that these cookies prove."""
+
+    @abstractmethod
+    async def show(self, request: Request) -> Response:
+        """The page for someone who is not signed in. Its form posts to the address that they asked for."""
+
+    @abstractmethod
+    async def submit(self, request: Request) -> Response:
+        """The answer to that form."""
+
+    def intercept(self, request: Request) -> Response | None:
+        """A step of signing in or out that takes the place of the app's answer."""
+        return None
+
+
+def app_path(path: str) -> str:
+    return make_url_path(st.get_option("server.baseUrlPath"), path)
+
+
+def deep_link(request: Request) -> str:
+    """The address that was asked for, with one leading slash: two would name another site."""
+    path = "/" + quote(request.scope["path"]).lstrip("/")
+    query = str(request.query_params)
+    return f"{path}?{query}" if query else path
