@@ -64,19 +64,43 @@ def distinct_tags(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(tags.values())
 
 
-def _names(text: str, known: Collection[str]) -> Iterable[str]:
+def tag_name(cell: str) -> str:
+    """A cell that holds exactly one tag, separators and all."""
+    if tags := distinct_tags([cell]):
+        return tags[0]
+    raise UserError(_("The tag is missing. Fill it in, or delete the row."))
+
+
+def check_distinct(count: int) -> None:
+    if count > limits.DISTINCT_TAGS:
+        raise UserError(
+            _(
+                "The file has more than {limit:,} different tags. Check that the column holds tags.",
+                limit=limits.DISTINCT_TAGS,
+            )
+        )
+
+
+def list_items(text: str) -> list[str] | None:
+    """The items of a JSON, Python or NumPy list, or None if `text` is no such list."""
     if text.startswith(("[", "{")):
         try:
-            return _json_names(JSON.decode(text), depth=1)
+            return list(_json_names(JSON.decode(text), depth=1))
         except RecursionError:
             raise too_deep() from None
         except json.JSONDecodeError:
             pass
+    # Not ast.literal_eval, which would read NumPy's ['a' 'b'] as the one item "ab".
+    if _ALL_QUOTED.fullmatch(items := _inside(_BRACKETED, text)):
+        return [storable(_ESCAPE.sub(_unescape, item[1:-1])) for item in _QUOTED.findall(items)]
+    return None
+
+
+def _names(text: str, known: Collection[str]) -> Iterable[str]:
+    if (items := list_items(text)) is not None:
+        return items
     if known and tag_key(text) in known:
         return [text]
-    # Not ast.literal_eval, which would read NumPy's ['a' 'b'] as the one tag "ab".
-    if _ALL_QUOTED.fullmatch(items := _inside(_BRACKETED, text)):
-        return [_ESCAPE.sub(_unescape, item[1:-1]) for item in _QUOTED.findall(items)]
     return _split(_inside(_BARE_LIST, text), known)
 
 

@@ -1,0 +1,79 @@
+"""What every format is read into: numbered lines of text cells, with the header not yet found."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from faithfulness import limits
+from faithfulness.errors import UserError
+from faithfulness.i18n import _
+
+Line = tuple[int, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """One way to read a file: a sheet of a workbook, or text split at one delimiter."""
+
+    lines: Iterator[Line]
+    sheet: str | None = None
+    numbered_by_line: bool = False
+    """Whether the numbers are a text editor's lines, not rows."""
+
+    def refusal(self, number: int, problem: object) -> UserError:
+        if self.numbered_by_line:
+            return UserError(_("Line {number}: {problem}", number=number, problem=problem))
+        return UserError(_("Row {number}: {problem}", number=number, problem=problem))
+
+
+def filled_lines(grid: Grid) -> Iterator[Line]:
+    """The lines that hold something, without their trailing empty cells, within the limits."""
+    for count, (number, cells) in enumerate(grid.lines):
+        if count > limits.LINES:
+            raise too_many_rows()
+        if not (text := "".join(cells)).strip():
+            continue
+        while not cells[-1]:
+            cells.pop()
+        if len(cells) > limits.COLUMNS:
+            raise grid.refusal(number, too_many_columns())
+        if len(text) > limits.CELL_CHARACTERS and max(map(len, cells)) > limits.CELL_CHARACTERS:
+            raise grid.refusal(number, cell_too_long())
+        yield number, cells
+
+
+def numbered(rows: Iterable[list[str]]) -> Iterator[Line]:
+    return enumerate(rows, start=1)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > limits.ROWS:
+        raise too_many_rows()
+    if columns > limits.COLUMNS:
+        raise too_many_columns()
+    if rows * columns > limits.CELLS:
+        raise too_many_cells()
+
+
+def too_many_rows() -> UserError:
+    return UserError(_("The file has more than {limit:,} rows. Split it.", limit=limits.ROWS))
+
+
+def too_many_columns() -> UserError:
+    return UserError(
+        _("There are more than {limit} columns. Delete those you do not need.", limit=limits.COLUMNS)
+    )
+
+
+def too_many_cells() -> UserError:
+    return UserError(
+        _(
+            "The file has more than {limit:,} cells. Split it, or delete columns you do not need.",
+            limit=limits.CELLS,
+        )
+    )
+
+
+def cell_too_long() -> UserError:
+    return UserError(
+        _("A cell holds more than {limit:,} characters. Shorten it.", limit=limits.CELL_CHARACTERS)
+    )

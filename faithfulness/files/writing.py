@@ -1,0 +1,68 @@
+"""Writing a table as CSV, JSON Lines or xlsx, a record at a time."""
+
+import codecs
+import csv
+import json
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import BinaryIO, Literal
+
+from faithfulness import limits
+from faithfulness.files.cells import escape_formula
+from faithfulness.files.tag_cells import join_tags
+
+Format = Literal["csv", "jsonl", "xlsx"]
+Cell = str | float | bool | list[str] | None
+
+
+def write_table(
+    stream: BinaryIO, format: Format, header: Sequence[str], records: Iterable[Sequence[Cell]]
+) -> None:
+    """Write to `stream`, which stays open. The names in `header` must be distinct."""
+    {"csv": _write_csv, "jsonl": _write_jsonl, "xlsx": _write_xlsx}[format](stream, header, records)
+
+
+def _write_jsonl(stream: BinaryIO, header: Sequence[str], records: Iterable[Sequence[Cell]]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    for record in records:
+        line = encode(dict(zip(header, record, strict=True)))
+        for separator in "\x85\u2028\u2029":  # JSON allows them in text, but many readers end a line there.
+            line = line.replace(separator, f"\\u{ord(separator):04x}")
+        stream.write(line.encode() + b"\n")
+
+
+def _write_csv(stream: BinaryIO, header: Sequence[str], records: Iterable[Sequence[Cell]]) -> None:
+    # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream), quoting=csv.QUOTE_NONNUMERIC)
+    for record in chain([header], records):
+        writer.writerow([_csv_cell(_flat(cell)) for cell in record])
+
+
+def _csv_cell(cell: str | float | None) -> str | float | None:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return escape_formula(cell) if isinstance(cell, str) else cell
+
+
+def _write_xlsx(stream: BinaryIO, header: Sequence[str], records: Iterable[Sequence[Cell]]) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(stream, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(header) - 1, 24)
+        sheet.set_row(0, None, book.add_format({"bold": True}))
+        for row, record in enumerate(chain([header], records)):
+            for column, cell in enumerate(map(_flat, record)):
+                if not isinstance(cell, str):
+                    sheet.write(row, column, cell)
+                elif cell:
+                    sheet.write_string(row, column, cell)  # `write` would make formulas and links of text.
+
+
+def _flat(cell: Cell) -> str | float | None:
+    """A value that fits a spreadsheet's cell."""
+    value = join_tags(cell) if isinstance(cell, list) else cell
+    if isinstance(value, str) and len(value) > limits.CELL_CHARACTERS:
+        return value[: limits.CELL_CHARACTERS - 1] + "…"
+    return value
