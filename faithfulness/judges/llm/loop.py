@@ -1,0 +1,65 @@
+"""The event loop that all requests run on.
+
+Callers bring their own threads and short-lived loops (ragas makes one for each `score`), while connections
+and the concurrency limit belong to one loop. Its thread is a daemon, so no request delays an exit.
+"""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import cache
+from typing import Any, TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+GRACE_SECONDS = 1.0
+"""After a failure, how long the other jobs get to finish: their requests are already paid for."""
+
+_starting = threading.Lock()
+
+
+def submit(work: Coroutine[Any, Any, Result]) -> Future[Result]:
+    """Cancelling the future cancels the work."""
+    with _starting:
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(work, loop)
+
+
+def as_finished(
+    batches: Iterable[list[Job]], work: Callable[[Job], Coroutine[Any, Any, Result]], at_once: int
+) -> Iterator[list[Result]]:
+    """Keep `at_once` jobs going, replacing one only after its result is taken. Batches are drawn here."""
+    remaining = iter(batches)
+    ready: deque[Job] = deque()
+    running: set[Future[Result]] = set()
+    try:
+        while True:
+            while ready and len(running) < at_once:
+                running.add(submit(work(ready.popleft())))
+            # Drawing can be slow, so it is done one batch ahead, while the requests are out.
+            if not ready and (batch := next(remaining, None)):
+                ready.extend(batch)
+                continue
+            if not running:
+                return
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            failure = next(filter(None, (future.exception() for future in done)), None)
+            if failure:
+                done |= wait(running, GRACE_SECONDS).done
+            if results := [future.result() for future in done if not future.exception()]:
+                yield results
+            if failure:
+                raise failure
+    finally:
+        for future in running:
+            future.cancel()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="llm-requests", daemon=True).start()
+    return loop

@@ -1,0 +1,157 @@
+"""Asking until there is an answer: backing off, adapting the request, and counting the cost."""
+
+import asyncio
+import random
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+from ragas.llms.base import InstructorBaseRagasLLM
+
+from faithfulness.domain import Endpoint
+from faithfulness.errors import JudgeError
+from faithfulness.i18n import _
+from faithfulness.judges.base import Memory, Usage
+from faithfulness.judges.llm import loop
+from faithfulness.judges.llm.connection import Connection, Reply
+from faithfulness.judges.llm.dialect import THINKS, Json, next_refusal, request_body
+from faithfulness.judges.llm.failures import Busy, Filtered, NoAnswer, Rejected, TooLong, Unreachable
+from faithfulness.judges.llm.replies import Item, find_json, read_items, reply_schema
+from faithfulness.judges.llm.throttle import Throttle
+from faithfulness.judges.llm.tokens import estimate_tokens, prompt_was_cut
+
+Model = TypeVar("Model", bound=BaseModel)
+Answer = TypeVar("Answer", bound=Item)
+
+REPLY_ATTEMPTS = 3
+FIRST_WAIT_SECONDS = 0.5
+FAILURES_TO_STOP = 20
+"""This many prompts in a row that the server fails or rejects are no longer the prompts' fault."""
+
+
+@dataclass(slots=True)
+class Meter:
+    """Adds up the requests made for one case."""
+
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass(frozen=True, slots=True)
+class Answers(Generic[Answer]):
+    """A reply and its items by id. `error` says why any are missing."""
+
+    reply: str
+    items: dict[int, Answer]
+    error: str = ""
+
+
+def room_for(items: int) -> int:
+    """Tokens for an answer. No more than needed, since providers count them against rate limits."""
+    return max(1024, 256 * items)
+
+
+class ChatModel(InstructorBaseRagasLLM):
+    """`ask` runs on the shared loop. Without `patient`, a busy or slow server fails a request at once."""
+
+    def __init__(self, endpoint: Endpoint, memory: Memory, *, patient: bool = True) -> None:
+        if not endpoint.model.strip():
+            raise JudgeError(_("No model is named. Enter one in Settings, or set FAITHFULNESS_MODEL."))
+        if endpoint.concurrency < 1:
+            raise JudgeError(_("The concurrency must be at least 1."))
+        self._endpoint = endpoint
+        self._memory = memory
+        self._patient = patient
+        self._connection = Connection(endpoint, timeout=300 if patient else 60)
+        self._throttle = Throttle(endpoint.concurrency)
+        self._refusals = memory.refusals(endpoint.base_url, endpoint.model)
+        self._reached = False
+        self._failures = 0
+
+    def generate(self, prompt: str, response_model: type[Model]) -> Model:
+        return loop.submit(self._generate(prompt, response_model)).result()
+
+    async def agenerate(self, prompt: str, response_model: type[Model]) -> Model:
+        return await asyncio.wrap_future(loop.submit(self._generate(prompt, response_model)))
+
+    async def ask(self, prompt: str, kind: type[Answer], count: int, meter: Meter) -> Answers[Answer]:
+        """The fullest of a few replies to a prompt of `count` numbered items."""
+        best: Answers[Answer] = Answers("", {})
+        room = room_for(count)
+        for attempt in range(REPLY_ATTEMPTS):
+            # One schema for all rows keeps the server's cache warm; only a retry spells out the ids.
+            schema = reply_schema(kind, count if attempt else None)
+            try:
+                reply = await self._complete(prompt, schema, room, meter)
+            except Filtered as failure:
+                latest: Answers[Answer] = Answers("", {}, str(failure))
+            except NoAnswer as failure:
+                return Answers(best.reply, best.items, str(failure))
+            else:
+                items = read_items(reply.text, kind, count, cut_off=reply.cut_off)
+                if len(items) == count:
+                    return Answers(reply.text, items)
+                latest = Answers(reply.text, items, _shortfall(reply, some=bool(items)))
+                room *= 2 if reply.cut_off else 1
+            best = latest if len(latest.items) >= len(best.items) else best
+        return best
+
+    async def _generate(self, prompt: str, response_model: type[Model]) -> Model:
+        reply = await self._complete(prompt, response_model.model_json_schema(), room_for(16), Meter())
+        return response_model.model_validate(find_json(reply.text))
+
+    async def _complete(self, prompt: str, schema: Json, room: int, meter: Meter) -> Reply:
+        # Guesses count for this prompt alone until one works: the fault may lie with the prompt.
+        guesses: frozenset[str] = frozenset()
+        setbacks = 0
+        while True:
+            try:
+                async with self._throttle.slot() as began:
+                    refusals = self._refusals | guesses
+                    body = request_body(self._endpoint.model, prompt, schema, room, refusals)
+                    meter.usage += Usage(requests=1)
+                    reply = await self._connection.send(body)
+                break
+            except Rejected as failure:
+                guess = next_refusal(body, failure.complaint, refusals)
+                if guess is None:
+                    raise self._give_up(failure) from None
+                guesses |= {guess}
+            except Busy as failure:
+                setbacks += 1
+                never_there = isinstance(failure, Unreachable) and not self._reached
+                if never_there or not self._patient or setbacks >= failure.attempts:
+                    raise self._give_up(failure) from None
+                self._throttle.overloaded(began, failure.wait)
+                await asyncio.sleep(FIRST_WAIT_SECONDS * 2 ** (setbacks - 1) * random.uniform(0.75, 1.25))
+
+        self._reached, self._failures = True, 0
+        self._throttle.answered()
+        meter.usage += Usage(
+            input_tokens=reply.input_tokens or estimate_tokens(prompt),
+            output_tokens=reply.output_tokens or estimate_tokens(reply.text),
+        )
+        await self._remember(guesses | {THINKS} if reply.thought else guesses)
+        if reply.filtered:
+            raise Filtered
+        if prompt_was_cut(prompt, reply.input_tokens or 0):
+            raise TooLong
+        return reply
+
+    def _give_up(self, failure: NoAnswer) -> NoAnswer | JudgeError:
+        self._failures += 1
+        stop = isinstance(failure, Unreachable) or self._failures >= FAILURES_TO_STOP
+        return JudgeError(str(failure)) if stop else failure
+
+    async def _remember(self, refusals: frozenset[str]) -> None:
+        if not refusals <= self._refusals:
+            self._refusals |= refusals
+            where = self._endpoint
+            await asyncio.to_thread(self._memory.keep_refusals, where.base_url, where.model, self._refusals)
+
+
+def _shortfall(reply: Reply, *, some: bool) -> str:
+    if reply.cut_off:
+        return _("The model's reply was cut off. Retry, or use a model that thinks less.")
+    if some:
+        return _("The model's reply held no verdict on this tag. Retry, or use a stronger model.")
+    return _("The model's reply could not be read. Retry, or use a stronger model.")
