@@ -1,7 +1,7 @@
 """The middleware that every request passes."""
 
+import re
 from functools import cached_property
-from urllib.parse import urlsplit
 
 from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
@@ -109,9 +109,6 @@ def _is_foreign(headers: Headers, *, loopback_only: bool) -> bool:
     host = headers.get("host", "")
     if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
         return True
-    if not is_host_allowed(host):
-        return True
-    try:
-        return loopback_only and not is_loopback(urlsplit(f"//{host}").hostname or "")
-    except ValueError:
-        return True
+    if loopback_only:
+        return not is_loopback(re.sub(r":\d+$", "", host).strip("[]"))
+    return not is_host_allowed(host)
