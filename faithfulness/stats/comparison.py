@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import hypot, sqrt
 
-from faithfulness.stats.intervals import Estimate, Z
+from faithfulness.stats.intervals import Estimate, Z, typical_row
 from faithfulness.stats.precision import MINIMUM_AUDIT
 
 
@@ -32,7 +32,7 @@ def estimate_difference(
     """
     if not first_tags or not second_tags or len(reviewed) < min(MINIMUM_AUDIT, differing_rows):
         return None
-    if not differing_rows:
+    if not reviewed:
         return Estimate(0.0, 0.0, 0.0)
     right = sum(row.first_right + row.second_right for row in reviewed)
     typical = right / sum(row.first_tags + row.second_tags for row in reviewed)
@@ -45,8 +45,8 @@ def estimate_difference(
         for row in reviewed
     ]
     tag = 1 / min(first_tags, second_tags)
-    swing = tag * hypot(*(max(row.first_tags, row.second_tags) for row in reviewed)) / sqrt(len(reviewed))
-    differing = _total(gains, differing_rows, swing, tag)
+    row_size = typical_row([max(row.first_tags, row.second_tags) for row in reviewed])
+    differing = _total(gains, differing_rows, row_size * tag, tag)
 
     # A tag that both runs gave weighs more in the run that has fewer tags.
     weight = same_tags * (1 / second_tags - 1 / first_tags)

@@ -1,5 +1,6 @@
 """The 95% interval of a share, on which the other estimates build."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
@@ -20,6 +21,11 @@ class Estimate:
 
 def clip(value: float, least: float, most: float) -> float:
     return min(max(value, least), most)
+
+
+def typical_row(tags_by_row: Sequence[int]) -> float:
+    """How many tags the average tag's row holds: the number that may go wrong together."""
+    return sum(tags**2 for tags in tags_by_row) / sum(tags_by_row)
 
 
 def share_interval(share: float, size: float) -> Estimate:
