@@ -1,6 +1,6 @@
 """What to put in a request, given what the endpoint has refused or required before.
 
-A refusal is the name of a parameter or of a reply format, or one of the two constants below.
+A refusal is the name of a parameter or of a reply format, or one of the constants below.
 """
 
 import re
@@ -8,11 +8,14 @@ from typing import Any
 
 THINKS = "thinks"
 """The model reasons before it answers, unless told not to."""
+SKIPS = "skips"
+"""The model leaves items out, unless the schema counts them."""
 SCHEMA_BOUNDS = "schema_bounds"
+"""The server takes no lengths in a schema."""
 
 Json = dict[str, Any]
 
-_BOUNDS = ("maxLength", "minItems", "maxItems", "prefixItems")
+_BOUNDS = ("maxLength", "minItems", "maxItems")
 _THINKING_ROOM = 8
 _FORMAT = re.compile(r"response_format|json_schema|json_object|json mode|structured output", re.IGNORECASE)
 

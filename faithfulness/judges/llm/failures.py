@@ -61,6 +61,13 @@ class Busy(NoAnswer):
         self.wait = wait
 
 
+class RateLimited(Busy):
+    def __init__(self, wait: float) -> None:
+        message = _("The server kept limiting the request rate. Lower the concurrency, or try again later.")
+        # Limits are counted by the minute, and eight attempts span about one.
+        super().__init__(message, attempts=8, wait=wait)
+
+
 class Unreachable(Busy):
     def __init__(self, endpoint: Endpoint, cause: str) -> None:
         super().__init__(
@@ -90,9 +97,8 @@ def diagnose(endpoint: Endpoint, response: httpx2.Response, complaint: str) -> J
     if remedy := _hopeless(endpoint, status, complaint, wait):
         return JudgeError(remedy)
     if status == 429:
-        # Limits are counted by the minute, and eight attempts span about one.
-        message = _("The server kept limiting the request rate. Lower the concurrency, or try again later.")
-        return Busy(message, attempts=8, wait=wait)
+        # A single request above the account's tokens a minute will never pass.
+        return Rejected(complaint) if "request too large" in complaint.lower() else RateLimited(wait)
     if status >= 500 or status in (408, 409):
         reason = shorten(complaint, 300)
         message = _("The server failed with error {status}: {reason}", status=status, reason=reason)

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 GRACE_SECONDS = 1.0
 """After a failure, how long the other jobs get to finish: their requests are already paid for."""
 
-_starting = threading.Lock()
+_starting = threading.RLock()  # Re-entrant, since a finalizer may submit at any moment.
 
 
 def submit(work: Coroutine[Any, Any, Result]) -> Future[Result]:

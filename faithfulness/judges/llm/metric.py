@@ -65,7 +65,7 @@ class TagFaithfulness(Faithfulness):
         self._statements = Statements(model, endpoint.model, memory, tags)
         self._verdicts = Verdicts(model, endpoint, memory)
 
-    async def ascore(
+    async def ascore(  # type: ignore[override]
         self, user_input: str, response: str | Sequence[str], retrieved_contexts: str | Sequence[str]
     ) -> TagResult:
         """Score the tags in `response` on the feedback in `retrieved_contexts`.

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -14,8 +15,16 @@ from faithfulness.i18n import _
 from faithfulness.judges.base import Memory, Usage
 from faithfulness.judges.llm import loop
 from faithfulness.judges.llm.connection import Connection, Reply
-from faithfulness.judges.llm.dialect import THINKS, Json, next_refusal, request_body
-from faithfulness.judges.llm.failures import Busy, Filtered, NoAnswer, Rejected, TooLong, Unreachable
+from faithfulness.judges.llm.dialect import SKIPS, THINKS, Json, next_refusal, request_body
+from faithfulness.judges.llm.failures import (
+    Busy,
+    Filtered,
+    NoAnswer,
+    RateLimited,
+    Rejected,
+    TooLong,
+    Unreachable,
+)
 from faithfulness.judges.llm.replies import Item, find_json, read_items, reply_schema
 from faithfulness.judges.llm.throttle import Throttle
 from faithfulness.judges.llm.tokens import estimate_tokens, prompt_was_cut
@@ -64,7 +73,7 @@ class ChatModel(InstructorBaseRagasLLM):
         self._connection = Connection(endpoint, timeout=300 if patient else 60)
         self._throttle = Throttle(endpoint.concurrency)
         self._refusals = memory.refusals(endpoint.base_url, endpoint.model)
-        self._reached = False
+        self._answered_at = 0.0
         self._failures = 0
 
     def generate(self, prompt: str, response_model: type[Model]) -> Model:
@@ -76,10 +85,10 @@ class ChatModel(InstructorBaseRagasLLM):
     async def ask(self, prompt: str, kind: type[Answer], count: int, meter: Meter) -> Answers[Answer]:
         """The fullest of a few replies to a prompt of `count` numbered items."""
         best: Answers[Answer] = Answers("", {})
-        room = room_for(count)
-        for attempt in range(REPLY_ATTEMPTS):
-            # One schema for all rows keeps the server's cache warm; only a retry spells out the ids.
-            schema = reply_schema(kind, count if attempt else None)
+        room, skipped = room_for(count), False
+        for _attempt in range(REPLY_ATTEMPTS):
+            # One schema for all rows keeps a server's cache warm, so items are counted only where needed.
+            schema = reply_schema(kind, count if skipped or SKIPS in self._refusals else None)
             try:
                 reply = await self._complete(prompt, schema, room, meter)
             except Filtered as failure:
@@ -89,9 +98,13 @@ class ChatModel(InstructorBaseRagasLLM):
             else:
                 items = read_items(reply.text, kind, count, cut_off=reply.cut_off)
                 if len(items) == count:
+                    await self._remember(frozenset({SKIPS} if skipped else ()))
                     return Answers(reply.text, items)
                 latest = Answers(reply.text, items, _shortfall(reply, some=bool(items)))
-                room *= 2 if reply.cut_off else 1
+                if reply.cut_off:
+                    room *= 3
+                elif items:
+                    skipped = True
             best = latest if len(latest.items) >= len(best.items) else best
         return best
 
@@ -102,7 +115,7 @@ class ChatModel(InstructorBaseRagasLLM):
     async def _complete(self, prompt: str, schema: Json, room: int, meter: Meter) -> Reply:
         # Guesses count for this prompt alone until one works: the fault may lie with the prompt.
         guesses: frozenset[str] = frozenset()
-        setbacks = 0
+        setbacks, started = 0, time.monotonic()
         while True:
             try:
                 async with self._throttle.slot() as began:
@@ -114,17 +127,17 @@ class ChatModel(InstructorBaseRagasLLM):
             except Rejected as failure:
                 guess = next_refusal(body, failure.complaint, refusals)
                 if guess is None:
-                    raise self._give_up(failure) from None
+                    raise self._give_up(failure, started) from None
                 guesses |= {guess}
             except Busy as failure:
                 setbacks += 1
-                never_there = isinstance(failure, Unreachable) and not self._reached
+                never_there = isinstance(failure, Unreachable) and not self._answered_at
                 if never_there or not self._patient or setbacks >= failure.attempts:
-                    raise self._give_up(failure) from None
+                    raise self._give_up(failure, started) from None
                 self._throttle.overloaded(began, failure.wait)
                 await asyncio.sleep(FIRST_WAIT_SECONDS * 2 ** (setbacks - 1) * random.uniform(0.75, 1.25))
 
-        self._reached, self._failures = True, 0
+        self._answered_at, self._failures = time.monotonic(), 0
         self._throttle.answered()
         meter.usage += Usage(
             input_tokens=reply.input_tokens or estimate_tokens(prompt),
@@ -137,9 +150,11 @@ class ChatModel(InstructorBaseRagasLLM):
             raise TooLong
         return reply
 
-    def _give_up(self, failure: NoAnswer) -> NoAnswer | JudgeError:
+    def _give_up(self, failure: NoAnswer, started: float) -> NoAnswer | JudgeError:
+        """Leave this prompt unanswered, or stop the run if the others would fare no better."""
         self._failures += 1
-        stop = isinstance(failure, Unreachable) or self._failures >= FAILURES_TO_STOP
+        shut_out = isinstance(failure, RateLimited) and self._answered_at < started
+        stop = shut_out or isinstance(failure, Unreachable) or self._failures >= FAILURES_TO_STOP
         return JudgeError(str(failure)) if stop else failure
 
     async def _remember(self, refusals: frozenset[str]) -> None:

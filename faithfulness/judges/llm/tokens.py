@@ -1,6 +1,7 @@
 """Token counts without a tokenizer, which would differ by model and need a download."""
 
-_CONTEXT_SIZES = [2**power for power in range(11, 18)]
+# Ollama cuts a prompt to its context or, in later versions, to half of it and two tokens.
+_CUT_SIZES = {2**power + kept for power in range(11, 18) for kept in (0, 2)}
 
 
 def estimate_tokens(text: str) -> int:
@@ -15,5 +16,4 @@ def prompt_was_cut(prompt: str, tokens_read: int) -> bool:
     Its only trace is a count of tokens that fills a context exactly. An honest count may do that by
     chance, so the prompt must also look long enough to have overflowed.
     """
-    fills_context = any(abs(tokens_read - size) <= 4 for size in _CONTEXT_SIZES)
-    return fills_context and estimate_tokens(prompt) > 0.7 * tokens_read
+    return tokens_read in _CUT_SIZES and estimate_tokens(prompt) > 0.7 * tokens_read

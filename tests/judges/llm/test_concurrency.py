@@ -1,0 +1,122 @@
+"""Many cases at once."""
+
+import asyncio
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from faithfulness.domain import Case
+from faithfulness.errors import JudgeError
+from faithfulness.judges.llm import TagFaithfulness
+from tests.judges.llm.support import CASE, PAIR, judge_all, judge_one, rows, verdicts
+from tests.model_server import NO_QUOTA, error, feedback_of
+
+FOREVER = 3600
+
+
+def test_the_allowed_concurrency_is_kept_full_and_never_passed(server):
+    together = threading.Barrier(5, timeout=30)
+
+    def wait_for_the_others(request):
+        together.wait()
+
+    server.misbehave = wait_for_the_others
+
+    judged = judge_all(TagFaithfulness(server.endpoint(concurrency=5)), rows(40))
+
+    assert [each.case.id for each in judged] == list(range(40))
+    assert (server.most_in_flight, len(server.requests)) == (5, 40)
+
+
+def test_ascore_obeys_the_concurrency_too(server):
+    server.delay = 0.01
+    metric = TagFaithfulness(server.endpoint(concurrency=3))
+    inputs = [
+        {"user_input": "", "response": "Search", "retrieved_contexts": [row.feedback]} for row in rows(20)
+    ]
+
+    assert [result.value for result in asyncio.run(metric.abatch_score(inputs))] == [1] * 20
+    assert server.most_in_flight <= 3
+
+
+def test_cases_are_drawn_lazily_and_begun_only_as_results_are_taken(server):
+    cases = rows(100_000)
+    results = TagFaithfulness(server.endpoint(concurrency=4)).judge(cases)
+
+    next(results)
+    judge_all(TagFaithfulness(server.endpoint(concurrency=1)), [Case("Meanwhile", PAIR.tags)])
+
+    assert next(cases).id == 8
+    assert len(server.requests) <= 4 + 1
+
+
+def test_one_slow_request_holds_up_no_other(server):
+    server.delay = lambda request: FOREVER if feedback_of(request).endswith(" 0") else 0
+    results = TagFaithfulness(server.endpoint(concurrency=2)).judge(rows(30))
+
+    finished = []
+    while len(finished) < 29:
+        finished += [each.case.id for each in next(results)]
+    results.close()
+
+    assert finished == list(range(1, 30))
+
+
+def test_closing_frees_the_judge_for_other_work(server):
+    server.delay = lambda request: 0 if feedback_of(request) else FOREVER
+    metric = TagFaithfulness(server.endpoint(concurrency=2))
+    results = metric.judge([CASE, PAIR])
+    assert next(results)[0].case == PAIR
+
+    results.close()
+    server.delay = 0
+
+    assert verdicts(judge_one(metric, CASE)) == ["yes", "yes", "no"]
+
+
+def test_ctrl_c_does_not_wait_for_the_server(server):
+    arrived = threading.Event()
+    server.misbehave = lambda request: arrived.set()
+    server.delay = FOREVER
+    script = f"""
+import signal
+from faithfulness.domain import Case, Endpoint, Tag
+from faithfulness.judges.llm import TagFaithfulness
+signal.signal(signal.SIGINT, signal.default_int_handler)
+list(TagFaithfulness(Endpoint({server.base_url!r}, "scripted")).judge([Case("Slow", (Tag("Search"),))]))
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True) as process:
+        assert arrived.wait(120)
+        process.send_signal(signal.SIGINT)
+
+        assert process.communicate(timeout=60)[1].endswith("KeyboardInterrupt\n")
+
+
+def test_finished_results_come_before_the_error(server):
+    server.misbehave = lambda request: NO_QUOTA if int(feedback_of(request).split()[-1]) >= 10 else None
+    finished = []
+
+    with pytest.raises(JudgeError):
+        for batch in TagFaithfulness(server.endpoint(concurrency=4)).judge(rows(100)):
+            finished += [each.case.id for each in batch]
+
+    assert sorted(finished) == list(range(10))
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_the_concurrency_falls_under_overload_and_recovers(server, metric, status):
+    server.delay = 0.01
+    server.misbehave = lambda request: error(status, "Busy") if server.in_flight > 2 else None
+
+    judged = judge_all(metric, rows(60))
+
+    assert sum(verdicts(each) == ["yes", "no"] for each in judged) >= 58
+    assert len(server.requests) < 2 * 60
+
+    server.misbehave = lambda request: None
+    server.delay, server.most_in_flight = 0.05, 0
+    judge_all(metric, (Case(f"Later {number}", PAIR.tags) for number in range(80)))
+    assert server.most_in_flight > 4
