@@ -17,6 +17,7 @@ class Number(str):
 Json: TypeAlias = str | bool | list["Json"] | dict[str, "Json"] | None
 
 JSON = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number, strict=False)
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Apostrophes in front are matched too, so that text which only looks escaped comes back whole.
@@ -29,6 +30,8 @@ _ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
 def storable(text: str) -> str:
     """Drop NULs, which cut text short in SQLite, and mark halves of emoji, which UTF-8 cannot hold."""
+    if text.isprintable():
+        return text
     return _SURROGATE.sub("\ufffd", text.replace("\0", ""))
 
 
@@ -69,7 +72,7 @@ def _dump(value: Json, depth: int) -> str:
     if isinstance(value, Number):
         return value
     if not isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
+        return _encode(value)
     if depth > limits.NESTING:
         raise too_deep()
     if isinstance(value, list):

@@ -53,19 +53,29 @@ class Choice:
         return Columns(feedback[0], tuple(tags[0]), ids[0] if len(ids) == 1 else None)
 
     def _feedback(self, header: Sequence[str]) -> list[str]:
-        return _named(header, self.feedback)[:1] if self.feedback else matching(self._free(header), FEEDBACK)
+        if self.feedback:
+            return _named(header, self.feedback)[:1]
+        if _is_export(header):
+            return [header[1]]
+        return matching([column for column in header if column not in self.tags], FEEDBACK)
 
     def _tags(self, header: Sequence[str]) -> list[list[str]]:
+        if not self.tags and _is_export(header):
+            return [[header[2]]]
         if not self.tags:
             return tag_columns([column for column in header if column != self.feedback])
         chosen = [column for name in self.tags for column in _named(header, name)]
         return [list(dict.fromkeys(chosen))] if chosen else []
 
     def _ids(self, header: Sequence[str]) -> list[str]:
-        return matching(header, ID) if self.id is None else _named(header, self.id)[:1]
+        if self.id is not None:
+            return _named(header, self.id)[:1]
+        return ["id"] if "id" in header else matching(header, ID)
 
-    def _free(self, header: Sequence[str]) -> list[str]:
-        return [column for column in header if column not in self.tags]
+
+def _is_export(header: Sequence[str]) -> bool:
+    """Whether this is a run's export, in which the user's own columns must not rival the first three."""
+    return tuple(header[:3]) == ("id", "feedback", "tags") and "corrected_tags" in header
 
 
 def _named(header: Sequence[str], name: str) -> list[str]:

@@ -1,6 +1,8 @@
 """Which format a file is in. Its content decides, since exports are often misnamed."""
 
 import re
+from io import BytesIO
+from itertools import islice
 
 from faithfulness import limits
 from faithfulness.errors import UserError
@@ -14,7 +16,8 @@ from faithfulness.i18n import _
 PASTED = "pasted.tsv"
 """The name under which cells pasted from a spreadsheet are read."""
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_FENCE = re.compile(r"```\w*+(?=[\r\n])")
 _JSON_START = re.compile(r'[\s\[]*+\{\s*+"')
 _MARKUP_START = re.compile(r"\s*+<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
 
@@ -25,7 +28,9 @@ def read_grids(data: bytes, name: str, sheet: str | None) -> tuple[list[Grid], t
         raise UserError(_("The file is larger than {limit} MB. Split it.", limit=limits.FILE_BYTES // 2**20))
     if data.startswith(SIGNATURES):
         return workbook_grids(data, sheet)
-    text = storable(_decode(data))
+    text = _unfenced(storable(_decode(data)))
+    if max(text.count("\n"), text.count("\r")) > limits.LINES:
+        raise UserError(_("The file has more than {limit:,} lines. Split it.", limit=limits.LINES))
     if name.lower().endswith((".json", ".jsonl", ".ndjson")) or _JSON_START.match(text):
         return json_grids(text), ()
     if _MARKUP_START.match(text):
@@ -33,16 +38,22 @@ def read_grids(data: bytes, name: str, sheet: str | None) -> tuple[list[Grid], t
     return delimited_grids(text, "\t" if name == PASTED and "\t" in text else ",\t;|"), ()
 
 
+def _unfenced(text: str) -> str:
+    """A table copied from a chat keeps its code fence."""
+    if opening := _FENCE.match(text):
+        return text[opening.end() :].rstrip().removesuffix("```")
+    return text
+
+
 def _decode(data: bytes) -> str:
     import chardet
 
-    # Left to choose among all encodings, chardet takes damaged UTF-8 for Greek.
+    # chardet weighs only the first 16 KB, and plain English lines there would outvote the Chinese below.
+    telling = (line for line in islice(BytesIO(data), limits.LINES) if not line.isascii() or 0 in line)
+    sample = b"".join(islice(telling, 1000))
+    # Left to choose among all encodings, it takes damaged UTF-8 for Greek.
     found = chardet.detect(
-        data,
-        include_encodings=_ENCODINGS,
-        max_bytes=limits.FILE_BYTES,
-        no_match_encoding="utf-8",
-        compat_names=False,
+        sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
     )
     try:
         return data.decode(found["encoding"] or "utf-8")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from faithfulness import limits
 from faithfulness.errors import UserError
@@ -26,16 +27,14 @@ class Grid:
 
 
 def filled_lines(grid: Grid) -> Iterator[Line]:
-    """The lines that hold something, without their trailing empty cells, within the limits."""
-    for count, (number, cells) in enumerate(grid.lines):
-        if count > limits.LINES:
-            raise too_many_rows()
+    """The lines that hold something, within the limits."""
+    for number, cells in grid.lines:
+        if len(cells) > limits.COLUMNS:
+            if any(islice(cells, limits.COLUMNS, None)):
+                raise grid.refusal(number, too_many_columns())
+            del cells[limits.COLUMNS :]
         if not (text := "".join(cells)).strip():
             continue
-        while not cells[-1]:
-            cells.pop()
-        if len(cells) > limits.COLUMNS:
-            raise grid.refusal(number, too_many_columns())
         if len(text) > limits.CELL_CHARACTERS and max(map(len, cells)) > limits.CELL_CHARACTERS:
             raise grid.refusal(number, cell_too_long())
         yield number, cells
@@ -47,15 +46,11 @@ def numbered(rows: Iterable[list[str]]) -> Iterator[Line]:
 
 def check_size(rows: int, columns: int) -> None:
     if rows > limits.ROWS:
-        raise too_many_rows()
+        raise UserError(_("The file has more than {limit:,} rows. Split it.", limit=limits.ROWS))
     if columns > limits.COLUMNS:
         raise too_many_columns()
     if rows * columns > limits.CELLS:
         raise too_many_cells()
-
-
-def too_many_rows() -> UserError:
-    return UserError(_("The file has more than {limit:,} rows. Split it.", limit=limits.ROWS))
 
 
 def too_many_columns() -> UserError:

@@ -10,7 +10,7 @@ from faithfulness.files.cells import storable, yes_or_no
 from faithfulness.files.column_names import FEEDBACK
 from faithfulness.files.dates import DateColumn
 from faithfulness.files.fields import read_fields
-from faithfulness.files.tag_cells import check_distinct, tag_name
+from faithfulness.files.tag_cells import count_tags, tag_name
 from faithfulness.files.writing import Cell
 from faithfulness.i18n import _
 from faithfulness.text import shorten, tag_key
@@ -51,12 +51,11 @@ def read_reviews(data: bytes, name: str) -> list[Review]:
     times = DateColumn(cells[position] for _number, cells in table.lines)
     file = storable(PureWindowsPath(name).name)  # This flavour of path splits at either slash.
     reviews: list[Review] = []
-    tags: set[str] = set()
+    seen: set[str] = set()
 
     def add(cells: dict[str, str]) -> None:
         reviews.append(_review(cells, file, times))
-        tags.add(tag_key(reviews[-1].tag))
-        check_distinct(len(tags))
+        count_tags(seen, [reviews[-1].tag])
 
     table.each(add)
     return reviews

@@ -11,9 +11,8 @@ from faithfulness.files.column_names import CONTEXTS, FEEDBACK, ID, matching, ta
 from faithfulness.files.columns import Choice, Columns
 from faithfulness.files.formats import PASTED
 from faithfulness.files.table import Table, UnclearColumns, read_table
-from faithfulness.files.tag_cells import check_distinct, distinct_tags, list_items, parse_tags
+from faithfulness.files.tag_cells import count_tags, distinct_tags, list_items, parse_tags
 from faithfulness.i18n import _
-from faithfulness.text import tag_key
 
 __all__ = ["PASTED", "Columns", "RowFile", "UnclearColumns", "read_rows"]
 
@@ -64,9 +63,9 @@ def _rows(table: Table, columns: Columns, known: Collection[str]) -> list[Row]:
 
     @lru_cache(maxsize=100_000)
     def tags_in(cells: tuple[str, ...]) -> tuple[str, ...]:
-        tags = distinct_tags(chain.from_iterable(parse_tags(cell, known) for cell in cells))
-        seen.update(map(tag_key, tags))
-        check_distinct(len(seen))
+        parsed = [parse_tags(cell, known) for cell in cells]
+        tags = parsed[0] if len(parsed) == 1 else distinct_tags(chain.from_iterable(parsed))
+        count_tags(seen, tags)
         return tags
 
     def add(cells: dict[str, str]) -> None:

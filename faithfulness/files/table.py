@@ -92,10 +92,14 @@ class _Reading:
             self.head.extend(islice(self.rest, _HEAD_LINES))
         except UserError as error:
             self.error = error  # It may only mean that this is the wrong delimiter.
-        self.widths = [len(cells) for _number, cells in self.head] or [0]
-        fits = [fit(_names(cells)) for _number, cells in self.head] or [0]
+        self.widths = [_reach(cells) for _number, cells in self.head] or [0]
+        named = [_names(list(filter(str.strip, cells))) for _number, cells in self.head]
+        fits = [fit(names) for names in named] or [0]
         if max(fits) > 1:
-            self.start = fits.index(max(fits))
+            self.start = first = fits.index(max(fits))
+            # A row of group names, as "Tags" over "Module" and "Type", has fewer names than the row below.
+            if max(fits) in fits[first + 1 : first + 2] and len(named[first + 1]) > len(named[first]):
+                self.start += 1
         else:
             # One familiar word could as well be a title or a tag, so the shape decides.
             usual = median_high(self.widths)
@@ -109,6 +113,11 @@ class _Reading:
         return self.fit, width > 1 or (self.error is not None and not self.head), even, width
 
 
+def _reach(cells: Sequence[str]) -> int:
+    """The width of a line without its trailing empty cells."""
+    return max(position for position, cell in enumerate(cells, start=1) if cell.strip())
+
+
 def _table(grid: Grid, header: list[str], body: Iterator[Line], sheets: tuple[str, ...]) -> Table:
     lines: list[Line] = []
     width = len(header)
@@ -116,7 +125,7 @@ def _table(grid: Grid, header: list[str], body: Iterator[Line], sheets: tuple[st
         number, cells = line
         if cells == header and width > 1:
             continue  # Exports joined end to end repeat their header.
-        if header and grid.numbered_by_line and "".join(cells[len(header) :]).strip():
+        if header and len(cells) > len(header) and _reach(cells) > len(header):
             raise grid.refusal(
                 number,
                 _("There are more cells than column names. Put text that holds a separator in quotes."),

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from faithfulness import limits
 from faithfulness.errors import UserError
@@ -22,6 +23,8 @@ _ESCAPE = re.compile(r"\\(?:[\\'\"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}
 _BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)|\{(.*)\}|【(.*)】|［(.*)］", re.DOTALL)
 _BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}")
 _NAME_KEYS = ("tags", "labels", "标签", "name", "tag", "label", "title", "value")
+
+_key = lru_cache(maxsize=limits.DISTINCT_TAGS)(tag_key)  # A file repeats a few tags many times.
 
 
 def parse_tags(text: str, known: Collection[str] = ()) -> tuple[str, ...]:
@@ -57,7 +60,7 @@ def distinct_tags(names: Iterable[str]) -> tuple[str, ...]:
                     limit=limits.TAG_CHARACTERS,
                 )
             )
-        if key := tag_key(tag):
+        if key := _key(tag):
             tags.setdefault(key, tag)
         if len(tags) > limits.TAGS_A_ROW:
             raise UserError(_("There are more than {limit} tags. Give fewer.", limit=limits.TAGS_A_ROW))
@@ -71,8 +74,10 @@ def tag_name(cell: str) -> str:
     raise UserError(_("The tag is missing. Fill it in, or delete the row."))
 
 
-def check_distinct(count: int) -> None:
-    if count > limits.DISTINCT_TAGS:
+def count_tags(seen: set[str], tags: Iterable[str]) -> None:
+    """Add `tags` to those that a file has shown so far, within the limit."""
+    seen.update(map(_key, tags))
+    if len(seen) > limits.DISTINCT_TAGS:
         raise UserError(
             _(
                 "The file has more than {limit:,} different tags. Check that the column holds tags.",

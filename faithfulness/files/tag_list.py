@@ -7,7 +7,7 @@ from faithfulness.domain import Tag
 from faithfulness.errors import UserError
 from faithfulness.files.cells import yes_or_no
 from faithfulness.files.fields import read_fields
-from faithfulness.files.tag_cells import check_distinct, parse_tags, tag_name
+from faithfulness.files.tag_cells import count_tags, parse_tags, tag_name
 from faithfulness.files.writing import Cell
 from faithfulness.i18n import _
 from faithfulness.text import Language, tag_key
@@ -27,13 +27,14 @@ _FIELDS = {
 def read_tags(data: bytes, name: str) -> list[Tag]:
     """Read a tag list. An empty field means that it was not given."""
     tags: dict[str, Tag] = {}
+    seen: set[str] = set()
 
     def add(cells: dict[str, str]) -> None:
         tag = _tag(cells)
         first = tags.setdefault(tag_key(tag.name), tag)
         if first != replace(tag, name=first.name):
             raise UserError(_("“{tag}” is listed twice, with different details. Keep one.", tag=tag.name))
-        check_distinct(len(tags))
+        count_tags(seen, [tag.name])
 
     read_fields(data, name, _FIELDS, required=["tag"]).each(add)
     return list(tags.values())

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import json
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import BinaryIO, Literal
@@ -13,6 +14,9 @@ from faithfulness.files.tag_cells import join_tags
 
 Format = Literal["csv", "jsonl", "xlsx"]
 Cell = str | float | bool | list[str] | None
+
+_CONTROL = r"\x00-\x08\x0b-\x1f\ufffe\uffff"
+_NEEDS_SPELLING = re.compile(rf"[{_CONTROL}]|_(?=x[0-9A-Fa-f]{{4}}[_{_CONTROL}])")
 
 
 def write_table(
@@ -49,6 +53,7 @@ def _write_xlsx(stream: BinaryIO, header: Sequence[str], records: Iterable[Seque
 
     with xlsxwriter.Workbook(stream, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()
+        sheet._escape_control_characters = _spell_controls
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(header) - 1, 24)
         sheet.set_row(0, None, book.add_format({"bold": True}))
@@ -58,6 +63,11 @@ def _write_xlsx(stream: BinaryIO, header: Sequence[str], records: Iterable[Seque
                     sheet.write(row, column, cell)
                 elif cell:
                     sheet.write_string(row, column, cell)  # `write` would make formulas and links of text.
+
+
+def _spell_controls(value: str | float) -> str:
+    """xlsx spells a control character as _x000D_. XlsxWriter's own version garbles _x0041_x0042_."""
+    return _NEEDS_SPELLING.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
 
 
 def _flat(cell: Cell) -> str | float | None:
