@@ -1,0 +1,59 @@
+"""Which of the reviews of one tag of one feedback still count, and what they come to."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from faithfulness.domain import Verdict
+
+Replaces = Literal["own", "all", "none"]
+"""A review replaces its reviewer's earlier one; a settlement, everyone's; one carried by a merge, nobody's."""
+
+
+class SavedReview(NamedTuple):
+    id: int
+    action: str
+    feedback_id: int
+    tag_id: int
+    tag_revision: int
+    reviewer: str
+    verdict: Verdict
+    reason: str
+    statement: str
+    added: bool
+    override: bool
+    replaces: Replaces
+    time: str
+    undone: bool
+
+    def covers(self, other: "SavedReview") -> bool:
+        return self.replaces == "all" or (self.replaces == "own" and self.reviewer == other.reviewer)
+
+
+class Decision(NamedTuple):
+    verdict: Verdict | None
+    """None while the reviews disagree."""
+    lead: SavedReview
+    """The review that speaks for the others."""
+    reviews: Sequence[SavedReview]
+
+
+def current_reviews(history: Iterable[SavedReview]) -> list[SavedReview]:
+    """Replay reviews in the order they were saved. An older review never replaces a newer one."""
+    standing: list[SavedReview] = []
+    for review in history:
+        if review.undone:
+            continue
+        newer = [other for other in standing if other.time > review.time]
+        outdone = any(other.replaces == "all" or other.reviewer == review.reviewer for other in newer)
+        if review.replaces == "none" or not outdone:
+            standing = [other for other in standing if other in newer or not review.covers(other)]
+            standing.append(review)
+    return standing
+
+
+def decide(reviews: Sequence[SavedReview]) -> Decision | None:
+    if not reviews:
+        return None
+    lead = max(reviews, key=lambda review: (bool(review.reason), review.time, review.id))
+    agreed = all(review.verdict == lead.verdict for review in reviews)
+    return Decision(lead.verdict if agreed else None, lead, reviews)

@@ -1,0 +1,186 @@
+"""Opening the file safely: connections, transactions, migrations and copies."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock
+from sqlite_utils import Database, Migrations
+
+from faithfulness import paths
+from faithfulness.errors import UserError
+from faithfulness.i18n import _
+
+APPLICATION_ID = int.from_bytes(b"TagF")
+WAIT_SECONDS = 60  # Longer than the longest write, which is the import of a file at the row limit.
+
+
+class Store:
+    """A checked, migrated database. A connection belongs to its thread, so each operation opens its own."""
+
+    def __init__(self, path: Path, migrations: Path = paths.APP / "db") -> None:
+        self.path = path.resolve()
+        with _writing_to(self.path):
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                _create_private(self.path)
+            self._migrate(_migrations(migrations))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Store) and self.path == other.path
+
+    def __hash__(self) -> int:
+        return hash(self.path)
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        """One consistent view, which no writer blocks."""
+        with self.connected() as db:
+            db.begin()
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
+        """All or nothing. IMMEDIATE, because a deferred transaction fails once another one has written."""
+        with self.connected() as db:
+            db.conn.execute("BEGIN IMMEDIATE")
+            yield db
+            db.commit()
+
+    @contextmanager
+    def connected(self) -> Iterator[Database]:
+        # mode=rw: a file that was deleted meanwhile must not come back empty.
+        address = f"{self.path.as_uri()}?mode=rw"
+        with _explained(self.path), closing(sqlite3.connect(address, WAIT_SECONDS, uri=True)) as connection:
+            connection.executescript("PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536")
+            yield Database(connection, execute_plugins=False)
+
+    def lock(self, name: str) -> FileLock:
+        """A lock across threads and processes, which dies with its holder."""
+        return FileLock(Path(f"{self.path}.locks", name), mode=0o600, thread_local=False)
+
+    def copy_to(self, target: Path) -> None:
+        """Copy the live database. The target appears whole or not at all."""
+        unfinished = target.with_name(f"{target.name}.part")
+        with self.connected() as db, _writing_to(target), _explained(target):
+            try:
+                unfinished.unlink(missing_ok=True)
+                _create_private(unfinished)
+                db.conn.execute("VACUUM INTO ?", [str(unfinished)])
+                unfinished.replace(target)
+            finally:
+                unfinished.unlink(missing_ok=True)
+
+    def compact(self) -> None:
+        """Rewrite the file and empty its log, so that deleted text is gone from the disk as well."""
+        with self.connected() as db:
+            db.conn.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _migrate(self, migrations: Migrations) -> None:
+        with self.reading() as db:
+            self._refuse_strangers(db, migrations)
+            if not migrations.pending(db) and db.journal_mode == "wal":
+                return
+        with self.lock("setup"):
+            with self.connected() as db:
+                db.enable_wal()  # Also for a restored copy, which comes without it.
+                applied, pending = migrations.applied(db), migrations.pending(db)
+            if applied and pending:
+                self.copy_to(self.path.with_name(f"{self.path.stem}.before-{pending[0].name}.db"))
+            with self.writing() as db:
+                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                migrations.apply(db)
+
+    def _refuse_strangers(self, db: Database, migrations: Migrations) -> None:
+        if db.table_names() and one(db, "PRAGMA application_id") != APPLICATION_ID:
+            raise UserError(
+                _(
+                    "{path} is another program's database. Set FAITHFULNESS_DB to another file.",
+                    path=self.path,
+                )
+            )
+        if {applied.name for applied in migrations.applied(db)} - {m.name for m in migrations._migrations}:
+            raise UserError(
+                _("{path} was saved by a newer version. Upgrade tag-faithfulness to open it.", path=self.path)
+            )
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def one(db: Database, sql: str, *values: object) -> int:
+    """The single whole number that a query gives, or 0 for none."""
+    row = db.execute(sql, values).fetchone()
+    return int(row[0] or 0) if row else 0
+
+
+def listed(values: Iterable[object]) -> str:
+    """Values as one JSON parameter, for a JSON column or for `json_each`."""
+    return _encode(list(values))
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def _create_private(path: Path) -> None:
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def _migrations(folder: Path) -> Migrations:
+    def run(script: Path, db: Database) -> None:
+        db.executescript(script.read_text(encoding="utf-8"))
+
+    migrations = Migrations("faithfulness")
+    for script in sorted(folder.glob("*.sql")):
+        migrations(name=script.stem)(partial(run, script))  # type: ignore[type-var]
+    return migrations
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """Say what the disk or the file did wrong. A mistake in our own SQL stays an exception."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        if message := _trouble(getattr(error, "sqlite_errorcode", 0) & 0xFF, path):
+            raise UserError(message) from error
+        raise
+
+
+@contextmanager
+def _writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            _(
+                "Cannot write {path}: {cause}. Choose a folder that you can write to, with free space.",
+                path=path,
+                cause=error.strerror,
+            )
+        ) from error
+
+
+def _trouble(code: int, path: Path) -> str | None:
+    match code:
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return _(
+                "The disk that holds {path} is full or failing. Free some space and try again.", path=path
+            )
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            return _(
+                "Cannot write to {path}. Make the file and its folder writable, or choose another.", path=path
+            )
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return _(
+                "{path} is damaged or is not a database. Restore a backup, or choose another file.", path=path
+            )
+        case sqlite3.SQLITE_BUSY:
+            return _("Another program is holding {path}. Close it and try again.", path=path)
+    return None

@@ -1,0 +1,150 @@
+"""Decisions seen as the judge's examples."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from sqlite_utils import Database
+
+from faithfulness.domain import Example, ExampleState, Tag, Verdict
+from faithfulness.store.database import listed, one
+
+Shelf = Literal["in use", "pinned", "overrides", "outdated", "retired"]
+
+_SHELVES: dict[Shelf, str] = {
+    "in use": "state != 'retired'",
+    "pinned": "state = 'pinned'",
+    "overrides": "state != 'retired' AND override",
+    "outdated": "state != 'retired' AND d.tag_revision < revision",
+    "retired": "state = 'retired'",
+}
+
+
+class Listed(NamedTuple):
+    """A review as the library shows it."""
+
+    id: int
+    feedback_id: int
+    tag_id: int
+    feedback: str
+    tag: str
+    verdict: Verdict
+    reason: str
+    statement: str
+    reviewer: str
+    added: bool
+    override: bool
+    state: ExampleState
+    time: str
+
+
+class Outcome(NamedTuple):
+    """How people later decided the verdicts that an example was shown to."""
+
+    agreed: int
+    overrode: int
+
+
+_LISTED = """SELECT r.id, r.feedback_id, r.tag_id, text, name, r.verdict, reason, statement, reviewer, added,
+                    override, coalesce(state, 'retired'), created_at"""
+_JOINS = "JOIN feedback ON feedback.id = r.feedback_id JOIN tags ON tags.id = r.tag_id"
+
+
+def in_use(db: Database, tags: Mapping[int, Tag]) -> list[Example]:
+    return [
+        Example(id, text, tags[tag_id], verdict, reason, statement, bool(added), bool(override), bool(pinned))
+        for id, text, tag_id, verdict, reason, statement, added, override, pinned in db.execute(
+            """SELECT r.id, text, d.tag_id, d.verdict, reason, statement, added, override, state = 'pinned'
+               FROM decisions AS d JOIN reviews AS r ON r.id = review_id JOIN feedback ON feedback.id = d.feedback_id
+               WHERE d.verdict NOTNULL AND state != 'retired'"""
+        )
+    ]
+
+
+def search(
+    db: Database, shelf: Shelf, text: str, tag_id: int | None, verdict: Verdict | None, limit: int
+) -> tuple[list[Listed], int]:
+    """The newest matches, and how many there are in all."""
+    source = f"""FROM decisions AS d JOIN reviews AS r ON r.id = review_id {_JOINS}
+                 WHERE d.verdict = coalesce(:verdict, d.verdict) AND d.tag_id = coalesce(:tag, d.tag_id)
+                   AND {_SHELVES[shelf]} AND instr(lower(text || ' ' || reason), lower(:text))"""
+    values = {"text": text, "tag": tag_id, "verdict": verdict, "limit": limit}
+    found = [
+        Listed(*row) for row in db.execute(f"{_LISTED} {source} ORDER BY r.id DESC LIMIT :limit", values)
+    ]
+    return found, db.execute(f"SELECT count(*) {source}", values).fetchone()[0]
+
+
+def by_ids(db: Database, review_ids: Iterable[int]) -> list[Listed]:
+    """Examples as they were when a judge saw them, in the order asked for. Erased ones are left out."""
+    found = db.execute(
+        f"""{_LISTED} FROM json_each(?) AS wanted CROSS JOIN reviews AS r ON r.id = wanted.value {_JOINS}
+            LEFT JOIN decisions AS d ON d.feedback_id = r.feedback_id AND d.tag_id = r.tag_id ORDER BY wanted.key""",
+        [listed(review_ids)],
+    )
+    return [Listed(*row) for row in found]
+
+
+def coverage(db: Database) -> dict[int, tuple[int, int]]:
+    """The number of yes and of no examples in use, by tag."""
+    found = db.execute(
+        """SELECT tag_id, sum(verdict = 'yes'), sum(verdict = 'no') FROM decisions
+           WHERE verdict NOTNULL AND state != 'retired' GROUP BY tag_id"""
+    )
+    return {tag_id: (yes, no) for tag_id, yes, no in found}
+
+
+def disputed(db: Database) -> list[tuple[int, int]]:
+    return db.execute("SELECT feedback_id, tag_id FROM decisions WHERE verdict IS NULL").fetchall()
+
+
+def outcomes(db: Database) -> dict[int, Outcome]:
+    """By example. An example keeps its record through edits, and a verdict counts once however often it is judged."""
+    found = db.execute(
+        """SELECT example, sum(agreed), sum(NOT agreed) FROM (
+               SELECT source.review_id AS example, max(j.id), j.verdict = d.verdict AS agreed
+               FROM decisions AS d
+               CROSS JOIN judgements AS j ON j.feedback_id = d.feedback_id AND j.tag_id = d.tag_id
+               CROSS JOIN json_each(j.examples) AS seen
+               CROSS JOIN reviews AS r ON r.id = seen.value AND r.tag_id = j.tag_id
+               CROSS JOIN decisions AS source ON source.feedback_id = r.feedback_id AND source.tag_id = r.tag_id
+               WHERE d.verdict NOTNULL AND j.verdict NOTNULL AND source.verdict = r.verdict
+               GROUP BY source.review_id, d.feedback_id)
+           GROUP BY example"""
+    )
+    return {example: Outcome(agreed, overrode) for example, agreed, overrode in found}
+
+
+def shown_to(db: Database, feedback_id: int, tag_id: int) -> list[tuple[str, Verdict, Verdict | None]]:
+    """The verdicts on its tag that saw this example: the feedback, the judge's verdict and the people's."""
+    found = db.execute(
+        """SELECT text, j.verdict, d.verdict, max(j.id) FROM judgements AS j
+           JOIN feedback ON feedback.id = j.feedback_id
+           LEFT JOIN decisions AS d ON d.feedback_id = j.feedback_id AND d.tag_id = j.tag_id
+           WHERE j.tag_id = ?2 AND j.verdict NOTNULL AND EXISTS (
+               SELECT 1 FROM json_each(j.examples)
+               WHERE value IN (SELECT id FROM reviews WHERE feedback_id = ?1 AND tag_id = ?2))
+           GROUP BY j.feedback_id ORDER BY d.verdict IS NULL, 4 DESC""",
+        [feedback_id, tag_id],
+    )
+    return [(text, judge, person) for text, judge, person, _id in found]
+
+
+def disputed_reviews(db: Database, limit: int) -> list[list[int]]:
+    found = db.execute("SELECT current FROM decisions WHERE verdict IS NULL LIMIT ?", [limit])
+    return [json.loads(ids) for (ids,) in found]
+
+
+def id_of(db: Database, feedback_id: int, tag_id: int) -> int:
+    """0 if that tag of that feedback is unreviewed or disputed."""
+    sql = "SELECT review_id FROM decisions WHERE feedback_id = ? AND tag_id = ? AND verdict NOTNULL"
+    return one(db, sql, feedback_id, tag_id)
+
+
+def reviewed_feedback(db: Database) -> int:
+    """How many distinct feedback have an example on a predicted tag."""
+    return one(
+        db,
+        """SELECT count(DISTINCT d.feedback_id) FROM decisions AS d JOIN reviews ON reviews.id = review_id
+           WHERE d.verdict NOTNULL AND state != 'retired' AND NOT added""",
+    )

@@ -1,0 +1,138 @@
+"""Finding a run's cases: filters, the order of review, and who holds which."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlite_utils import Database
+
+from faithfulness.domain import Verdict
+from faithfulness.store.database import listed
+
+State = Literal["to review", "reviewed", "overridden", "disputed", "outdated", "over limit", "all"]
+VerdictFilter = Literal["yes", "no", "unjudged"]
+
+CLAIM_SECONDS = 300
+
+_OF_A_TAG: dict[State, str] = {
+    "overridden": "d.verdict != p.verdict",
+    "disputed": "d.review_id NOTNULL AND d.verdict IS NULL",
+    "outdated": "d.tag_revision < (SELECT revision FROM tags WHERE id = p.tag_id)",
+}
+_OF_A_CASE: dict[State, str] = {
+    "to review": "reviewed = 0",
+    "reviewed": "reviewed = 1",
+    "over limit": """EXISTS (
+        SELECT 1 FROM rows, json_each(rows.tags) JOIN tags ON tags.id = value JOIN one_a_row_kinds USING (kind)
+        WHERE rows.feedback_id = c.feedback_id AND rows.run_id = c.run_id GROUP BY number, kind HAVING count(*) > 1)""",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    run_id: int
+    state: State = "to review"
+    tag_id: int | None = None
+    verdict: VerdictFilter | None = None
+    """The verdict that stands: the people's, or else the judge's."""
+    text: str = ""
+    column: int | None = None
+    values: tuple[str, ...] = ()
+    among: tuple[int, ...] | None = None
+
+
+def _source(view: Filter) -> tuple[str, dict[str, object]]:
+    of_a_tag = [_OF_A_TAG[view.state]] if view.state in _OF_A_TAG else []
+    if view.tag_id:
+        of_a_tag.append("p.tag_id = :tag")
+    if view.verdict:
+        of_a_tag.append("coalesce(d.verdict, p.verdict, 'unjudged') = :verdict")
+
+    conditions = ["run_id = :run", _OF_A_CASE.get(view.state, "1")]
+    if view.state in _OF_A_TAG:
+        conditions.append("feedback_id IN (SELECT feedback_id FROM decisions)")
+    if of_a_tag:
+        conditions.append(
+            f"""EXISTS (SELECT 1 FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)
+                        WHERE p.run_id = c.run_id AND p.feedback_id = c.feedback_id AND {" AND ".join(of_a_tag)})"""
+        )
+    if view.text:
+        # Not FTS5, which misses two-character Chinese words.
+        conditions.append("+feedback_id IN (SELECT id FROM feedback WHERE instr(lower(text), lower(:text)))")
+    if view.column is not None:
+        conditions.append(
+            """+feedback_id IN (SELECT feedback_id FROM rows WHERE run_id = :run
+                                AND json_extract(columns, :column) IN (SELECT value FROM json_each(:values)))"""
+        )
+    if view.among is not None:
+        conditions.append("feedback_id IN (SELECT value FROM json_each(:among))")
+    return f"FROM cases AS c WHERE {' AND '.join(conditions)}", {
+        "run": view.run_id,
+        "tag": view.tag_id,
+        "verdict": view.verdict,
+        "text": view.text,
+        "column": f"$[{view.column}]",
+        "values": listed(view.values),
+        "among": listed(view.among or ()),
+    }
+
+
+def find(db: Database, view: Filter, limit: int = -1, offset: int = 0) -> list[int]:
+    """The ids of matching feedback, the most worth a person's time first."""
+    source, values = _source(view)
+    found = db.execute(
+        f"SELECT feedback_id {source} ORDER BY reviewed, priority DESC, feedback_id LIMIT :limit OFFSET :offset",
+        values | {"limit": limit, "offset": offset},
+    )
+    return [id for (id,) in found]
+
+
+def count(db: Database, view: Filter) -> int:
+    source, values = _source(view)
+    return int(db.execute(f"SELECT count(*) {source}", values).fetchone()[0])
+
+
+def set_priorities(db: Database, run_id: int, values: Iterable[tuple[float, int]]) -> None:
+    """Each value is a priority and a feedback's id."""
+    db.conn.executemany(
+        f"UPDATE cases SET priority = ? WHERE feedback_id = ? AND run_id = {run_id:d}", values
+    )
+
+
+def held_by_others(db: Database, reviewer: str) -> set[int]:
+    found = db.execute(
+        "SELECT feedback_id FROM claims WHERE reviewer != ? AND expires > ?", [reviewer, time.time()]
+    )
+    return {id for (id,) in found}
+
+
+def claim(db: Database, reviewer: str, feedback_ids: Sequence[int]) -> None:
+    """Hold these for a while, in place of what the reviewer held before."""
+    db.execute("DELETE FROM claims WHERE reviewer = ? OR expires <= ?", [reviewer, time.time()])
+    db.execute(
+        "INSERT OR IGNORE INTO claims SELECT id, ?, ? FROM feedback WHERE id IN (SELECT value FROM json_each(?))",
+        [reviewer, time.time() + CLAIM_SECONDS, listed(feedback_ids)],
+    )
+
+
+def rows_of(db: Database, run_id: int, feedback_ids: Iterable[int]) -> dict[int, tuple[int, int]]:
+    """The number of each feedback's first row, and how many rows repeat it."""
+    found = db.execute(
+        """SELECT feedback_id, min(number), count(*) FROM json_each(?)
+           CROSS JOIN rows INDEXED BY rows_by_feedback ON feedback_id = value AND run_id = ? GROUP BY feedback_id""",
+        [listed(feedback_ids), run_id],
+    )
+    return {id: (number, count) for id, number, count in found}
+
+
+def undecided(
+    db: Database, run_id: int, feedback_ids: Iterable[int]
+) -> list[tuple[int, int, float | None, Verdict | None]]:
+    """The feedback id, tag id, probability and judge's verdict of each tag that nobody has reviewed."""
+    return db.execute(
+        """SELECT feedback_id, tag_id, probability, p.verdict
+           FROM predictions AS p LEFT JOIN decisions USING (feedback_id, tag_id)
+           WHERE run_id = ? AND feedback_id IN (SELECT value FROM json_each(?)) AND review_id IS NULL""",
+        [run_id, listed(feedback_ids)],
+    ).fetchall()

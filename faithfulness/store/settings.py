@@ -1,0 +1,34 @@
+"""Small named values: the team's choices, and the counters that tell caches when to refill."""
+
+import json
+from typing import Any, Literal, NamedTuple
+
+from sqlite_utils import Database
+
+
+class Revision(NamedTuple):
+    tags: int
+    """Rises when the tag list is edited, or feedback is deleted."""
+    reviews: int
+    """Rises by one for each changed decision."""
+
+    @property
+    def total(self) -> int:
+        return self.tags + self.reviews
+
+
+def get(db: Database, name: str) -> Any:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return json.loads(row[0]) if row else None
+
+
+def put(db: Database, name: str, value: object) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, json.dumps(value, ensure_ascii=False)])
+
+
+def revision(db: Database) -> Revision:
+    return Revision(get(db, "tags_revision"), get(db, "reviews_revision"))
+
+
+def advance(db: Database, counter: Literal["tags", "reviews"], steps: int = 1) -> None:
+    db.execute("UPDATE settings SET value = value + ? WHERE name = ?", [steps, f"{counter}_revision"])

@@ -1,0 +1,136 @@
+"""The tag list."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sqlite_utils import Database
+
+from faithfulness import limits
+from faithfulness.domain import Tag
+from faithfulness.errors import UserError
+from faithfulness.i18n import _
+from faithfulness.store import settings
+from faithfulness.store.database import one
+from faithfulness.text import tag_key
+
+
+def by_id(db: Database) -> dict[int, Tag]:
+    """The tags in use, which leaves out those merged away."""
+    aliases = defaultdict(list)
+    for tag_id, name in db.execute("SELECT tag_id, name FROM tag_names ORDER BY rowid"):
+        aliases[tag_id].append(name)
+    rows = db.execute(
+        """SELECT id, name, kind, definition, kind IN (SELECT kind FROM one_a_row_kinds), reworded
+           FROM tags WHERE merged_into IS NULL ORDER BY id"""
+    )
+    return {
+        id: Tag(
+            name,
+            kind,
+            definition,
+            aliases=tuple(alias for alias in aliases[id] if alias != name),
+            one_a_row=bool(one_a_row),
+            reworded=json.loads(reworded),
+            id=id,
+        )
+        for id, name, kind, definition, one_a_row, reworded in rows
+    }
+
+
+def ids_by_key(db: Database) -> dict[str, int]:
+    """Every name and alias, as its `tag_key`."""
+    return dict(db.execute("SELECT key, tag_id FROM tag_names"))
+
+
+def revisions(db: Database) -> dict[int, int]:
+    return dict(db.execute("SELECT id, revision FROM tags"))
+
+
+def add(db: Database, names: Iterable[str]) -> dict[str, int]:
+    """Give each name its tag's id. An unknown tag is added on first sight."""
+    known = ids_by_key(db)
+    ids = {}
+    for name in dict.fromkeys(names):
+        key = tag_key(name)
+        if key not in known:
+            if len(known) >= limits.DISTINCT_TAGS:
+                raise UserError(
+                    _(
+                        "That would make more than {limit} different tags. Check that the tags column holds tags.",
+                        limit=f"{limits.DISTINCT_TAGS:,}",
+                    )
+                )
+            known[key] = one(db, "INSERT INTO tags (name) VALUES (?) RETURNING id", name)
+            db.execute("INSERT INTO tag_names VALUES (?, ?, ?)", [key, known[key], name])
+        ids[name] = known[key]
+    return ids
+
+
+def update(db: Database, tag: Tag) -> None:
+    """Save a tag under its id. None of its names may belong to another tag."""
+    db.execute(
+        """UPDATE tags SET name = ?, kind = ?, reworded = ?, revision = revision + (definition != ?4), definition = ?4
+           WHERE id = ?5""",
+        [tag.name, tag.kind, json.dumps(dict(tag.reworded), ensure_ascii=False), tag.definition, tag.id],
+    )
+    db.execute("DELETE FROM tag_names WHERE tag_id = ?", [tag.id])
+    db.conn.executemany(
+        "INSERT OR IGNORE INTO tag_names VALUES (?, ?, ?)",
+        [(tag_key(name), tag.id, name) for name in (tag.name, *tag.aliases)],
+    )
+    settings.advance(db, "tags")
+
+
+def limit_kind(db: Database, kind: str, one_a_row: bool) -> None:
+    db.execute("DELETE FROM one_a_row_kinds WHERE kind = ?", [kind])
+    if one_a_row:
+        db.execute("INSERT INTO one_a_row_kinds VALUES (?)", [kind])
+    settings.advance(db, "tags")
+
+
+def merge_names(db: Database, source_id: int, target_id: int) -> None:
+    """Make the source's names aliases of the target."""
+    db.execute("UPDATE tag_names SET tag_id = ? WHERE tag_id = ?", [target_id, source_id])
+    db.execute("UPDATE tags SET merged_into = ?1 WHERE id = ?2 OR merged_into = ?2", [target_id, source_id])
+    settings.advance(db, "tags")
+
+
+def delete_if_unused(db: Database, tag_id: int) -> bool:
+    used = one(
+        db,
+        """SELECT EXISTS (SELECT 1 FROM predictions WHERE tag_id = ?1)
+               OR EXISTS (SELECT 1 FROM reviews WHERE tag_id = ?1)
+               OR EXISTS (SELECT 1 FROM rows, json_each(rows.tags) WHERE feedback_id IS NULL AND value = ?1)
+               OR EXISTS (SELECT 1 FROM tags WHERE merged_into = ?1)""",
+        tag_id,
+    )
+    if not used:
+        db.execute("DELETE FROM tags WHERE id = ?", [tag_id])
+        settings.advance(db, "tags")
+    return not used
+
+
+def uses(db: Database) -> dict[int, int]:
+    """The number of rows that each tag was predicted for, over all runs."""
+    return dict(db.execute("SELECT tag_id, sum(rows) FROM predictions GROUP BY tag_id"))
+
+
+def proposed_kinds(db: Database) -> dict[int, str]:
+    return dict(
+        db.execute("SELECT tag_id, proposed_kind FROM statements WHERE proposed_kind != '' ORDER BY rowid")
+    )
+
+
+def names(db: Database) -> dict[int, str]:
+    """Of merged tags too."""
+    return dict(db.execute("SELECT id, name FROM tags"))
+
+
+def owner_of(db: Database, name: str) -> int:
+    """The id of the tag with this name or alias, or 0."""
+    return one(db, "SELECT tag_id FROM tag_names WHERE key = ?", tag_key(name))
+
+
+def kinds(db: Database, *, but_for: int) -> list[str]:
+    return [kind for (kind,) in db.execute("SELECT DISTINCT kind FROM tags WHERE id != ?", [but_for])]

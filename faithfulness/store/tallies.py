@@ -1,0 +1,79 @@
+"""Counts over a whole run, for the statistics."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from faithfulness.domain import Verdict
+
+
+class TagTally(NamedTuple):
+    """One tag's rows in a run."""
+
+    rows: int
+    judged: int
+    supported: int
+    expected: float | None
+    """The sum of the local judge's probabilities, if it has one for every row."""
+
+
+class Decided(NamedTuple):
+    """An undisputed decision on a feedback of a run. The run need not have predicted the tag."""
+
+    feedback_id: int
+    tag_id: int
+    verdict: Verdict
+    predicted: bool
+    judge: Verdict | None
+    probability: float | None
+
+
+def by_tag(db: Database, run_id: int) -> dict[int, TagTally]:
+    found = db.execute(
+        """SELECT tag_id, sum(rows), sum(rows * (verdict NOTNULL)), sum(rows * (verdict IS 'yes')),
+                  iif(count(probability) = count(*), sum(rows * probability), NULL)
+           FROM predictions WHERE run_id = ? GROUP BY tag_id""",
+        [run_id],
+    )
+    return {tag_id: TagTally(*tally) for tag_id, *tally in found}
+
+
+def decided(db: Database, run_id: int) -> list[Decided]:
+    found = db.execute(
+        """SELECT d.feedback_id, d.tag_id, d.verdict, p.tag_id NOTNULL, p.verdict, probability FROM decisions AS d
+           CROSS JOIN cases AS c ON c.feedback_id = d.feedback_id AND c.run_id = ?
+           LEFT JOIN predictions AS p ON p.run_id = c.run_id AND p.feedback_id = d.feedback_id AND p.tag_id = d.tag_id
+           WHERE d.verdict NOTNULL""",
+        [run_id],
+    )
+    return [Decided(*row) for row in found]
+
+
+def by_column(db: Database, run_id: int, position: int) -> dict[str, tuple[int, int]]:
+    """Rows and predicted tags for each value of a column."""
+    found = db.execute(
+        """SELECT json_extract(columns, ?), count(*), sum(json_array_length(tags)) FROM rows
+           WHERE run_id = ? AND feedback_id NOTNULL AND tags != '[]' GROUP BY 1""",
+        [f"$[{position}]", run_id],
+    )
+    return {value: (rows, tags) for value, rows, tags in found}
+
+
+def tags_by_feedback(db: Database, run_id: int, other_id: int) -> dict[int, tuple[int, list[int]]]:
+    """For each feedback that both runs hold: its rows and its tags in the first of them."""
+    shared = dict(
+        db.execute(
+            """SELECT feedback_id, count(*) FROM rows WHERE run_id = ?
+               AND EXISTS (SELECT 1 FROM rows AS other WHERE other.feedback_id = rows.feedback_id AND other.run_id = ?)
+               GROUP BY feedback_id""",
+            [run_id, other_id],
+        )
+    )
+    tags = defaultdict(list)
+    if shared:
+        for feedback_id, tag_id in db.execute(
+            "SELECT feedback_id, tag_id FROM predictions WHERE run_id = ? ORDER BY 1, 2", [run_id]
+        ):
+            tags[feedback_id].append(tag_id)
+    return {feedback_id: (rows, tags[feedback_id]) for feedback_id, rows in shared.items()}
