@@ -1,7 +1,25 @@
 """Check the tags that a model puts on user feedback."""
 
 import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from faithfulness.judges.llm import TagFaithfulness
 
 # ragas reads this once, and takes no spelling but "true".
 os.environ["RAGAS_DO_NOT_TRACK"] = "true"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+def load_metric(model: str | None = None, *, database: str | Path | None = None) -> "TagFaithfulness":
+    """The app's LLM judge as a ragas metric, with its tag list, statements, examples and reviews.
+
+    The model, address and key are the ones that `faithfulness judge --judge llm` would use.
+    """
+    from faithfulness import paths
+    from faithfulness.store import Store
+    from faithfulness.usecases import choice, judges
+
+    store = Store(Path(database) if database else paths.database())
+    return judges.llm(store, choice.for_script(store, "llm", model).endpoint({}))

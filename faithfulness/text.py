@@ -7,6 +7,9 @@ from typing import Literal
 
 Language = Literal["en", "zh"]
 
+NEAR_DUPLICATE = 0.6
+"""The share of their wording that near-duplicates have in common."""
+
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _NOT_WORD = re.compile(r"[\W_]+")
@@ -41,7 +44,7 @@ def shingles(text: str) -> frozenset[str]:
 def near_duplicates(first: frozenset[str], second: frozenset[str]) -> bool:
     """Whether two texts, given as their `shingles`, differ by no more than a few words."""
     shared = len(first & second)
-    return shared >= 0.6 * (len(first) + len(second) - shared)
+    return shared >= NEAR_DUPLICATE * (len(first) + len(second) - shared)
 
 
 def shorten(text: str, length: int) -> str:

@@ -1,0 +1,48 @@
+"""The `faithfulness` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from faithfulness.cli import lists, results, runs
+from faithfulness.cli.serve import serve
+from faithfulness.errors import UserError
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise _Refusal(str(error)) from error
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="tag-faithfulness")
+def main() -> None:
+    """Check the tags that a model puts on user feedback.
+
+    Exit 0: done. 1: some tags are unjudged, or a report is under its bar. 2: refused, and nothing written.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the console's code page, a pipe gets UTF-8.
+
+
+for command in (
+    serve,
+    runs.judge,
+    runs.export,
+    lists.tags,
+    lists.reviews,
+    lists.backup,
+    results.audit,
+    results.report,
+    results.trial,
+):
+    main.add_command(command)

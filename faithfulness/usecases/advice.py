@@ -1,0 +1,101 @@
+"""A run's quality as a manager would ask for it: the answer, the worst tags, and what to do next."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from faithfulness.i18n import _, ngettext
+from faithfulness.stats.precision import MINIMUM_AUDIT
+from faithfulness.usecases.quality import Quality, TagQuality
+from faithfulness.usecases.wording import percent
+
+_GOOD_ENOUGH = 0.85
+_NARROW_ENOUGH = 0.1
+_WORST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    text: str
+    leads_to: Literal["audit", "tag", "tag list", "review"]
+    tag_id: int | None = None
+
+
+def headline(quality: Quality) -> str:
+    if quality.precision:
+        return _("{share} of the tags are right", share=percent(quality.precision.estimate))
+    if quality.supported is None:
+        return _("Not judged yet")
+    return _("The judge supports {share} of the tags", share=percent(quality.supported))
+
+
+def footing(quality: Quality) -> str:
+    """How far the headline can be trusted."""
+    precision, rows = quality.precision, len(quality.audit.usable)
+    if precision is None:
+        return _(
+            "Unchecked: the judge makes mistakes too, so this is not how many are right. An audit will tell."
+        )
+    if precision.low == precision.high:
+        return _("Every row has been reviewed, so this is exact.")
+    return _(
+        "Very likely between {low} and {high} (95% interval), from an audit of {rows} random rows out of {total}.",
+        low=percent(precision.low),
+        high=percent(precision.high),
+        rows=f"{rows:,}",
+        total=f"{quality.auditable_rows:,}",
+    )
+
+
+def worst(quality: Quality) -> list[TagQuality]:
+    return [q for q in quality.by_tag if q.precision and q.precision.estimate < _GOOD_ENOUGH][:_WORST]
+
+
+def remaining(tag: TagQuality) -> str:
+    """A tag's rows once the wrong ones are taken out."""
+    if not tag.precision:
+        return ""
+    estimate, low, high = (
+        round(share * tag.rows) for share in (tag.precision.estimate, tag.precision.low, tag.precision.high)
+    )
+    if low == high:
+        return f"{estimate:,}"
+    return _("{count} ({low} to {high})", count=f"{estimate:,}", low=f"{low:,}", high=f"{high:,}")
+
+
+def next_steps(quality: Quality) -> list[Step]:
+    audit, precision = quality.audit, quality.precision
+    steps = []
+    if waiting := audit.drawn - audit.reviewed:
+        text = ngettext("Finish the audit: {n} row is left.", "Finish the audit: {n} rows are left.", waiting)
+        steps.append(Step(text, "audit"))
+    elif precision is None:
+        steps.append(
+            Step(_("Audit at least {rows} random rows to get a real figure.", rows=MINIMUM_AUDIT), "audit")
+        )
+    steps += [Step(_fix(quality, tag), "tag", tag.tag.id) for tag in worst(quality)]
+    if precision and not waiting and precision.high - precision.low > _NARROW_ENOUGH:
+        steps.append(Step(_("Extend the audit to narrow the range and cover more tags."), "audit"))
+    if undefined := sum(not q.tag.definition for q in quality.by_tag):
+        text = ngettext(
+            "Define the {n} tag that has no definition, so that the judge knows what it means.",
+            "Define the {n} tags that have no definition, so that the judge knows what they mean.",
+            undefined,
+        )
+        steps.append(Step(text, "tag list"))
+    return steps or [
+        Step(_("No tag stands out as poor. Review the most doubted rows to clean up the rest."), "review")
+    ]
+
+
+def _fix(quality: Quality, tag: TagQuality) -> str:
+    assert tag.precision
+    text = _(
+        "Plan on about {right} rows for {tag}, not {rows}.",
+        right=f"{round(tag.precision.estimate * tag.rows):,}",
+        tag=tag.tag.name,
+        rows=f"{tag.rows:,}",
+    )
+    usual = next((m for m in quality.confusions if m.predicted == tag.tag and len(m.feedback_ids) > 1), None)
+    if usual:
+        return f"{text} " + _("Tell the tagger how it differs from {other}.", other=usual.right.name)
+    return f"{text} " + _("Give the tagger a stricter definition of it.")

@@ -1,0 +1,146 @@
+"""Two taggers over the same feedback."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from faithfulness.domain import Tag
+from faithfulness.stats.comparison import DifferingRow, estimate_difference
+from faithfulness.stats.precision import Estimate, Population, estimate_precision
+from faithfulness.store import Store, settings, tags, tallies
+from faithfulness.text import digest
+from faithfulness.usecases.quality import Sample
+
+
+class Difference(NamedTuple):
+    """A feedback that the two runs tagged differently."""
+
+    feedback_id: int
+    rows: int
+    first: frozenset[int]
+    second: frozenset[int]
+
+
+class _Overlap(NamedTuple):
+    differing: Sequence[Difference]
+    same: frozenset[int]
+    same_rows: int
+    same_tags: int
+
+
+class Rows(NamedTuple):
+    total: int
+    feedback_ids: Sequence[int]
+
+
+@dataclass(frozen=True, slots=True)
+class TagChange:
+    """Rows that gained or lost a tag in the second run, and how many of those changes people found good or bad."""
+
+    tag: Tag
+    gained: Rows
+    lost: Rows
+    better: Rows
+    worse: Rows
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    shared: int
+    differing: int
+    unreviewed: Sequence[Difference]
+    """In the random order in which they must be reviewed."""
+    difference: Estimate | None
+    """The second run's precision less the first's."""
+    by_tag: Sequence[TagChange]
+
+
+def differences(store: Store, first_id: int, second_id: int) -> Sequence[Difference]:
+    return _overlap_now(store, first_id, second_id).differing
+
+
+def unreviewed(store: Store, first_id: int, second_id: int) -> list[Difference]:
+    with store.reading() as db:
+        decided = {(d.feedback_id, d.tag_id) for d in tallies.decided(db, second_id)}
+    return [
+        d
+        for d in differences(store, first_id, second_id)
+        if any((d.feedback_id, id) not in decided for id in d.first | d.second)
+    ]
+
+
+def compare(store: Store, first_id: int, second_id: int) -> Comparison:
+    overlap, waiting = _overlap_now(store, first_id, second_id), unreviewed(store, first_id, second_id)
+    with store.reading() as db:
+        tag_list, samples = tags.by_id(db), [Sample(db, first_id), Sample(db, second_id)]
+    right = {(d.feedback_id, d.tag_id): d.verdict == "yes" for d in samples[1].decided}
+
+    def counted(d: Difference, ids: frozenset[int]) -> tuple[int, int]:
+        return d.rows * len(ids), d.rows * sum(right.get((d.feedback_id, id), False) for id in ids)
+
+    differing = overlap.differing
+    # As in an audit, only the unbroken start of the random order is a fair sample.
+    usable = differing[: differing.index(waiting[0])] if waiting else differing
+    first_tags = overlap.same_tags + sum(d.rows * len(d.first) for d in differing)
+    second_tags = overlap.same_tags + sum(d.rows * len(d.second) for d in differing)
+    difference = None
+    if differing and first_tags and second_tags:
+        reviewed = [DifferingRow(*counted(d, d.first), *counted(d, d.second)) for d in usable]
+        same_precision = _same_precision(overlap, max(samples, key=lambda sample: len(sample.rows)))
+        difference = estimate_difference(
+            reviewed, len(differing), first_tags, second_tags, overlap.same_tags, same_precision
+        )
+
+    changes = _changes(differing, right, tag_list)
+    return Comparison(len(overlap.same) + len(differing), len(differing), waiting, difference, changes)
+
+
+def _changes(
+    differing: Sequence[Difference], right: Mapping[tuple[int, int], bool], tag_list: Mapping[int, Tag]
+) -> list[TagChange]:
+    found = defaultdict(list)
+    for d in differing:
+        for id in d.first ^ d.second:
+            found[id, "gained" if id in d.second else "lost"].append(d)
+            if (is_right := right.get((d.feedback_id, id))) is not None:
+                found[id, "better" if is_right == (id in d.second) else "worse"].append(d)
+
+    def rows(id: int, what: str) -> Rows:
+        return Rows(sum(d.rows for d in found[id, what]), [d.feedback_id for d in found[id, what]])
+
+    changes = [
+        TagChange(tag_list[id], *(rows(id, what) for what in ("gained", "lost", "better", "worse")))
+        for id in {id for id, _what in found}
+    ]
+    return sorted(changes, key=lambda change: (-change.gained.total - change.lost.total, change.tag.name))
+
+
+def _same_precision(overlap: _Overlap, sample: Sample) -> Estimate | None:
+    audited = [sample.audited(row) for row in sample.rows if row.feedback_id in overlap.same]
+    return estimate_precision(audited, Population(overlap.same_rows, overlap.same_tags))
+
+
+def _overlap_now(store: Store, first_id: int, second_id: int) -> _Overlap:
+    with store.reading() as db:
+        version = (settings.get(db, "identity"), settings.revision(db).tags)
+    return _overlap(store, first_id, second_id, version)
+
+
+@lru_cache(maxsize=2)
+def _overlap(store: Store, first_id: int, second_id: int, version: tuple[str, int]) -> _Overlap:
+    with store.reading() as db:
+        first = tallies.tags_by_feedback(db, first_id, second_id)
+        second = tallies.tags_by_feedback(db, second_id, first_id)
+    differing, same, same_rows, same_tags = [], set(), 0, 0
+    for id, (first_rows, first_ids) in first.items():
+        second_rows, second_ids = second[id]
+        rows = min(first_rows, second_rows)
+        if first_ids != second_ids:
+            differing.append(Difference(id, rows, frozenset(first_ids), frozenset(second_ids)))
+        elif first_ids:
+            same.add(id)
+            same_rows, same_tags = same_rows + rows, same_tags + rows * len(first_ids)
+    differing.sort(key=lambda d: digest(f"{version[0]} {d.feedback_id}"))
+    return _Overlap(differing, frozenset(same), same_rows, same_tags)

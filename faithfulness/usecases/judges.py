@@ -1,0 +1,117 @@
+"""Building each judge from what is stored."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
+
+from faithfulness.domain import DEFAULT_QUESTION, Case, Endpoint, Example, Verdict
+from faithfulness.store import Store, examples, feedback, judgements, runs, settings, tags
+from faithfulness.store.caches import StoredMemory
+from faithfulness.usecases import results
+
+if TYPE_CHECKING:
+    from faithfulness.judges.llm import TagFaithfulness
+    from faithfulness.judges.local import LocalJudge
+
+_KEPT = 3  # Each holds a background's vectors.
+_TOPPED_UP_TO = 2_000
+
+
+@dataclass
+class _Kept:
+    """A run's local judge. Studying the background is slow, and learning from examples is quick."""
+
+    lock: Lock = field(default_factory=Lock)
+    judge: "LocalJudge | None" = None
+    studied: object = None
+    learned: int = -1
+
+
+_kept: defaultdict[tuple[Path, int | None], _Kept] = defaultdict(_Kept)
+_kept_lock = Lock()
+
+
+def local(store: Store, run_id: int | None = None) -> "LocalJudge":
+    """The local judge of a run, or without one of pastes, with every example learned."""
+    from faithfulness.judges.local import LocalJudge
+    from faithfulness.usecases.encoding import embedder
+
+    with _kept_lock:
+        kept = _kept[store.path, run_id]
+        _kept[store.path, run_id] = _kept.pop((store.path, run_id))  # Now the most recently used.
+        for key in list(_kept)[:-_KEPT]:
+            del _kept[key]
+    with kept.lock, store.reading() as db:
+        revision, tag_list = settings.revision(db), tags.by_id(db)
+        earlier = [run.id for run in _earlier_runs(db, run_id)]
+        studied = (settings.get(db, "identity"), revision.tags, earlier)
+        if kept.judge is None or kept.studied != studied:
+            kept.judge = LocalJudge(embedder(store), list(tag_list.values()), background_of(db, run_id))
+            kept.studied, kept.learned = studied, -1
+        if kept.learned != revision.reviews:
+            kept.judge, kept.learned = kept.judge.learn(examples.in_use(db, tag_list)), revision.reviews
+        return kept.judge
+
+
+def local_if_ready(store: Store, run_id: int) -> "LocalJudge | None":
+    """For a page that cannot wait. It may be a few reviews behind."""
+    kept = _kept.get((store.path, run_id))
+    return kept.judge if kept else None
+
+
+def background_of(db: Database, run_id: int | None) -> list[Case]:
+    """A run's own cases, evenly sampled. A small run or a paste borrows those already encoded from earlier runs."""
+    from faithfulness.judges.local import BACKGROUND_SIZE
+
+    tag_list = tags.by_id(db)
+    chosen: dict[int, Case] = {}
+
+    def take(source_id: int, ids: Sequence[int], room: int) -> None:
+        spread = ids if len(ids) <= room else [ids[i * len(ids) // room] for i in range(room)]
+        chosen.update((case.id, case) for case in judgements.cases(db, source_id, spread, tag_list))
+
+    if run_id:
+        take(run_id, judgements.feedback_ids(db, run_id), BACKGROUND_SIZE)
+    for run in _earlier_runs(db, run_id):
+        if len(chosen) < _TOPPED_UP_TO:
+            ids = [id for id in judgements.feedback_ids(db, run.id, "encoded") if id not in chosen]
+            take(run.id, ids, _TOPPED_UP_TO - len(chosen))
+    return list(chosen.values())
+
+
+def _earlier_runs(db: Database, run_id: int | None) -> list[runs.Run]:
+    return [
+        run for run in runs.newest_first(db) if run.learned is not None and (not run_id or run.id < run_id)
+    ]
+
+
+def llm(
+    store: Store, endpoint: Endpoint, question: str = DEFAULT_QUESTION, shown: Sequence[Example] | None = None
+) -> "TagFaithfulness":
+    """The LLM judge, with the saved examples unless it is to be shown others."""
+    from faithfulness.judges.llm import TagFaithfulness
+    from faithfulness.usecases.encoding import embedder
+
+    def reviewed(text: str) -> dict[str, Verdict]:
+        with store.reading() as db:
+            id = feedback.find(db, text) or 0
+            decided, names = results.decisions_of(db, [id])[id], tags.by_id(db)
+        return {names[tag].name: d.verdict for tag, d in decided.items() if d.verdict and tag in names}
+
+    with store.reading() as db:
+        tag_list = tags.by_id(db)
+        shown = examples.in_use(db, tag_list) if shown is None else shown
+    return TagFaithfulness(
+        endpoint,
+        tags=list(tag_list.values()),
+        examples=shown,
+        question=question,
+        memory=StoredMemory(store),
+        embed=embedder(store),
+        reviewed=reviewed,
+    )

@@ -1,0 +1,173 @@
+"""Judging a run: in the foreground or behind the page, pausing, and resuming after anything."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from sqlite_utils import Database
+
+from faithfulness.domain import Case, Endpoint
+from faithfulness.errors import JudgeError, UserError
+from faithfulness.i18n import _
+from faithfulness.judges.base import Judge, Usage
+from faithfulness.store import Store, judgements, runs, settings, tags
+from faithfulness.store.runs import Run
+from faithfulness.usecases import background, judges, opinions
+from faithfulness.usecases.choice import Choice, TypedKeys
+from faithfulness.usecases.runs import exclusively, existing, is_running
+
+OnProgress = Callable[[float, float | None], object]
+"""Takes the share done and the seconds left."""
+
+_PAGE = 500
+
+
+class _Progress:
+    """Counts the cases dealt with, and learns from the store whether someone has paused the run."""
+
+    def __init__(self, run_id: int, total: int, due: Iterable[int], listener: OnProgress | None) -> None:
+        self.going = True
+        self._run_id, self._total, self._listener = run_id, total, listener
+        self._left = set(due)
+        self._at_start, self._began = len(self._left), time.monotonic()
+
+    def advance(self, db: Database, cases: Iterable[Case]) -> None:
+        self._left.difference_update(case.id for case in cases)
+        share, done = 1 - len(self._left) / self._total, self._at_start - len(self._left)
+        seconds = (time.monotonic() - self._began) / done * len(self._left) if done else None
+        self.going = runs.set_progress(db, self._run_id, share, seconds)
+        if self._listener:
+            self._listener(share, seconds)
+
+
+def endpoint_for(run: Run, chosen: Choice, typed: TypedKeys) -> Endpoint | None:
+    """A run keeps its model. It follows the chosen address while that model is still the chosen one."""
+    if run.judge == "local":
+        return None
+    if chosen.model != run.model:
+        chosen = replace(chosen, base_url=run.base_url, model=run.model)
+    endpoint = chosen.endpoint(typed)
+    if run.needs_key and not endpoint.api_key and endpoint.base_url == run.base_url:
+        raise JudgeError(_("This run needs its key again. Enter it, or set OPENAI_API_KEY, then resume."))
+    return endpoint
+
+
+def judge(
+    store: Store,
+    run_id: int,
+    endpoint: Endpoint | None,
+    *,
+    again: judgements.Again | None = None,
+    limit: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> None:
+    """Judge what is due, or the first `limit` cases of it. Each result is saved before another is begun."""
+    with exclusively(store, run_id), _marked_going(store, run_id):
+        with store.writing() as db:
+            if again:
+                judgements.make_due(db, run_id, again)
+            if endpoint:
+                runs.set_endpoint(db, run_id, endpoint)
+            run, revision, tag_revisions = existing(db, run_id), settings.revision(db), tags.revisions(db)
+            total, due = len(judgements.feedback_ids(db, run_id)), judgements.feedback_ids(db, run_id, "due")
+            if not due:
+                return
+            progress = _Progress(run_id, total, due, on_progress)
+            progress.advance(db, [])
+            ranking = opinions.Ranking(db, run)
+
+        chosen = judges.llm(store, endpoint, run.question) if endpoint else _local_judge(store, run, progress)
+        for batch in chosen.judge(_due_cases(store, run_id, due[:limit], progress)) if chosen else ():
+            with store.writing() as db:
+                judgements.save(db, run_id, batch, tag_revisions)
+                runs.add_usage(db, run_id, sum((result.usage for result in batch), Usage()))
+                ranking.update(db, [result.case.id for result in batch])
+                progress.advance(db, (result.case for result in batch))
+        if not endpoint and progress.going and (len(due) == total or run.learned is None):
+            with store.writing() as db:
+                runs.set_learned(db, run_id, revision.total)
+
+
+def start(
+    store: Store,
+    run_id: int,
+    endpoint: Endpoint | None,
+    again: judgements.Again | None = None,
+    limit: int | None = None,
+) -> None:
+    """Judge behind the page. Why it stopped, if it fails, is saved with the run."""
+    background.start(_key(store, run_id), lambda: judge(store, run_id, endpoint, again=again, limit=limit))
+
+
+def is_going(store: Store, run_id: int) -> bool:
+    """Also true in the moment before a started run has taken its lock."""
+    return background.running(_key(store, run_id)) or is_running(store, run_id)
+
+
+def pause(store: Store, run_id: int) -> None:
+    """Whichever process is judging the run finishes what is in flight, and stops."""
+    with store.writing() as db:
+        runs.set_going(db, run_id, False)
+
+
+def resume_interrupted(store: Store, chosen: Choice) -> None:
+    """Carry on with the runs whose process died, each at the address that it was sent to."""
+    with store.reading() as db:
+        interrupted = [run for run in runs.newest_first(db) if run.going and not is_running(store, run.id)]
+    for run in interrupted:
+        try:
+            start(store, run.id, endpoint_for(run, replace(chosen, base_url=run.base_url), {}))
+        except UserError as error:
+            with store.writing() as db:
+                runs.set_going(db, run.id, False, str(error))
+
+
+def _key(store: Store, run_id: int) -> object:
+    return ("judging", store.path, run_id)
+
+
+@contextmanager
+def _marked_going(store: Store, run_id: int) -> Iterator[None]:
+    with store.writing() as db:
+        runs.set_going(db, run_id, True)
+    message = ""
+    try:
+        yield
+    except Exception as error:
+        message = str(error) if isinstance(error, UserError) else background.unexpected()
+        raise
+    finally:
+        with store.writing() as db:
+            runs.set_going(db, run_id, False, message)
+
+
+def _local_judge(store: Store, run: Run, progress: _Progress) -> Judge | None:
+    """Encoding the background is most of a small run's time, so it is done in steps that can be shown and paused."""
+    from faithfulness.judges.local import encoded_texts
+    from faithfulness.usecases.encoding import embedder
+
+    if run.pasted:
+        return judges.local(store)
+    if run.learned is None:
+        with store.reading() as db:
+            studied = sorted(judges.background_of(db, run.id), key=lambda case: len(case.feedback))
+        steps = max(1, len(studied) // _PAGE)
+        for step in range(steps):
+            cases = studied[step::steps]
+            embedder(store)([text for case in cases for text in encoded_texts(case.feedback)])
+            with store.writing() as db:
+                progress.advance(db, cases)
+            if not progress.going:
+                return None
+    return judges.local(store, run.id)
+
+
+def _due_cases(store: Store, run_id: int, due: Sequence[int], progress: _Progress) -> Iterator[Case]:
+    for start in range(0, len(due), _PAGE):
+        with store.reading() as db:
+            page = judgements.cases(db, run_id, due[start : start + _PAGE], tags.by_id(db), due_only=True)
+        for case in page:
+            if not progress.going:
+                return
+            yield case

@@ -1,0 +1,137 @@
+"""Figures in plain words, the same on a page, in a report and in the terminal."""
+
+from typing import TYPE_CHECKING
+
+from faithfulness.i18n import _, ngettext
+
+if TYPE_CHECKING:
+    from faithfulness.stats.agreement import Agreement
+    from faithfulness.stats.precision import Estimate
+    from faithfulness.usecases.comparison import Comparison
+    from faithfulness.usecases.importing import Quote
+    from faithfulness.usecases.trend import Trend
+    from faithfulness.usecases.trust import Trial
+
+SIGNIFICANT = 0.05
+
+
+def percent(share: float) -> str:
+    """Only all reads as 100%, and only none as 0%."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
+def interval(estimate: "Estimate") -> str:
+    if estimate.low == estimate.high:
+        return _("exact")
+    return _("{low} to {high}", low=percent(estimate.low), high=percent(estimate.high))
+
+
+def row_counts(rows: int, no_feedback: int, no_tags: int) -> str:
+    parts = [ngettext("{n} row", "{n} rows", rows)]
+    if no_feedback:
+        parts.append(_("{count} with no feedback", count=f"{no_feedback:,}"))
+    if no_tags:
+        parts.append(_("{count} with no tags", count=f"{no_tags:,}"))
+    return " · ".join(parts)
+
+
+def progress(share: float, seconds_left: float | None) -> str:
+    done = _("{share} done", share=percent(share))
+    if not seconds_left:
+        return done
+    if seconds_left < 90:
+        return f"{done} · " + ngettext(
+            "about {n} second left", "about {n} seconds left", max(1, round(seconds_left))
+        )
+    return f"{done} · " + ngettext(
+        "about {n} minute left", "about {n} minutes left", round(seconds_left / 60)
+    )
+
+
+def quote(quoted: "Quote") -> str:
+    return _(
+        "The feedback and the examples will be sent to {model} at {address}. Expect about: {use}",
+        model=quoted.endpoint.model,
+        address=quoted.endpoint.base_url,
+        use=_use(quoted),
+    )
+
+
+def spent(quoted: "Quote") -> str:
+    return _("Used so far: {use}", use=_use(quoted))
+
+
+def _use(quoted: "Quote") -> str:
+    usage, dollars = quoted.usage, quoted.dollars
+    tokens = _(
+        "{sent} tokens in, {received} out",
+        sent=f"{usage.input_tokens:,}",
+        received=f"{usage.output_tokens:,}",
+    )
+    if dollars is None:
+        price = _("price unknown (enter yours in Settings)")
+    else:
+        price = _("under $0.01") if 0 < dollars < 0.01 else f"${dollars:,.2f}"
+    return " · ".join([ngettext("{n} request", "{n} requests", usage.requests), tokens, price])
+
+
+def trend_title(trend: "Trend") -> str:
+    return {
+        "day": _("Tags that are right, by day"),
+        "week": _("Tags that are right, by week"),
+        "month": _("Tags that are right, by month"),
+        "quarter": _("Tags that are right, by quarter"),
+        "run": _("Tags that are right, from run to run"),
+    }[trend.by]
+
+
+def agreement(found: "Agreement") -> str:
+    def share(estimate: "Estimate | None") -> str:
+        return percent(estimate.estimate) if estimate else "–"
+
+    return _(
+        "agrees on {agreed}, catches {caught} of wrong tags, rejects {rejected} of right tags, kappa {kappa}",
+        agreed=share(found.agreed),
+        caught=share(found.caught),
+        rejected=share(found.wrongly_rejected),
+        kappa="–" if found.kappa is None else f"{found.kappa:.2f}",
+    )
+
+
+def trial(done: "Trial") -> str:
+    fixed, broken = len(done.fixed), len(done.broken)
+    if done.chance >= SIGNIFICANT:
+        answer = _("Too close to call: a difference like this could be chance.")
+    elif fixed > broken:
+        answer = _("Yes, the corrections helped, by more than chance would explain.")
+    else:
+        answer = _("No, the judge did worse with the examples, by more than chance would explain.")
+    counts = _(
+        "Of {tags} held-out tags, the examples fixed {fixed} and broke {broken}.",
+        tags=f"{len(done.outcomes):,}",
+        fixed=fixed,
+        broken=broken,
+    )
+    return f"{answer} {counts}"
+
+
+def comparison(found: "Comparison") -> str:
+    if not found.differing:
+        return _("The two runs have the same tags")
+    if found.difference is None:
+        return _("Not known yet")
+    if found.difference.low > 0:
+        return _("The new run's tags are better")
+    return _("The new run's tags are worse") if found.difference.high < 0 else _("Too close to call")
+
+
+def difference(estimate: "Estimate") -> str:
+    change, low, high = (f"{100 * value:+.1f}" for value in (estimate.estimate, estimate.low, estimate.high))
+    if low == high:
+        return _("The share of tags that are right changed by {change} points.", change=change)
+    return _(
+        "The share of tags that are right changed by {change} points, very likely between {low} and {high}.",
+        change=change,
+        low=low,
+        high=high,
+    )
