@@ -1,0 +1,55 @@
+import streamlit as st
+
+from faithfulness.i18n import _
+from faithfulness.ui import (
+    actions,
+    audit_controls,
+    desk,
+    empty,
+    links,
+    review_filters,
+    review_table,
+    session,
+    show,
+)
+from faithfulness.usecases import quality
+
+store = session.store()
+
+heading = st.container(horizontal=True, vertical_alignment="bottom")
+heading.title(_("Review"))
+runs = empty.runs_or_stop(_("Once a file is judged, its most doubtful tags come up here first."))
+
+if not session.named_reviewer() and st.query_params.get("view") != "table":
+    with st.form("name"):
+        st.write(_("Your name goes on each review, so that a team can tell whose is whose."))
+        st.text_input(_("Who is reviewing?"), key="given name", max_chars=60, required=True)
+        st.form_submit_button(
+            _("Start reviewing"),
+            type="primary",
+            on_click=lambda: session.remember("reviewer", st.session_state["given name"]),
+        )
+    st.stop()
+
+run, view = review_filters.draw(store, runs)
+
+if view.blind:
+    if view.audit and not (found := quality.of_run(store, run.id)).audit.drawn:
+        audit_controls.draw(store, found)
+        st.stop()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.text(
+            _("Random rows, with the judge hidden. Flip each tag that is wrong, then confirm."), "quiet"
+        )
+        if view.against:
+            links.link("compare", _("See the result"), run=run.id, against=view.against)
+        else:
+            links.link("quality", _("See the result"), run=run.id)
+else:
+    with heading:
+        layout = links.switch(_("View"), "view", {"one": _("One at a time"), "table": _("Table")})
+    if layout == "table":
+        review_table.draw(store, view.filter)
+        st.stop()
+
+actions.fragment(desk.draw)(store, view)
