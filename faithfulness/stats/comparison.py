@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import hypot, sqrt
 
-from faithfulness.stats.intervals import Estimate, Z, typical_row
+from faithfulness.stats.intervals import Estimate, Z, typical_row, unforeseen_tags
 from faithfulness.stats.precision import MINIMUM_AUDIT
 
 
@@ -46,18 +46,22 @@ def estimate_difference(
     ]
     tag = 1 / min(first_tags, second_tags)
     row_size = typical_row([max(row.first_tags, row.second_tags) for row in reviewed])
-    differing = _total(gains, differing_rows, row_size * tag, tag)
+    unforeseen = tag * max(
+        unforeseen_tags([row.first_tags for row in reviewed], differing_rows, first_tags - same_tags),
+        unforeseen_tags([row.second_tags for row in reviewed], differing_rows, second_tags - same_tags),
+    )
+    found = _total(gains, differing_rows, row_size * tag, tag).widened(unforeseen, unforeseen)
 
     # A tag that both runs gave weighs more in the run that has fewer tags.
     weight = same_tags * (1 / second_tags - 1 / first_tags)
     same = same_precision or Estimate(typical, 0.0, 1.0)
-    least, most = sorted((weight * (same.low - same.estimate), weight * (same.high - same.estimate)))
-    below, above = differing.estimate - differing.low, differing.high - differing.estimate
-    if same_precision:  # Two sampling errors partly cancel; a bound has to be added in full.
-        below, above = hypot(below, least), hypot(above, most)
+    down, up = sorted((weight * (same.low - same.estimate), weight * (same.high - same.estimate)))
+    below, above = found.estimate - found.low, found.high - found.estimate
+    if same_precision:  # Two sampling errors partly cancel, while a bound has to be added in full.
+        below, above = hypot(below, down), hypot(above, up)
     else:
-        below, above = below - least, above + most
-    estimate = differing.estimate + weight * (same.estimate - typical)
+        below, above = below - down, above + up
+    estimate = found.estimate + weight * (same.estimate - typical)
     return Estimate(estimate, estimate - below, estimate + above).within(-1.0, 1.0)
 
 

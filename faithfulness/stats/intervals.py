@@ -1,9 +1,9 @@
-"""The 95% interval of a share, on which the other estimates build."""
+"""The 95% interval of a share, and what else the estimates have in common."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean, variance
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -13,6 +13,13 @@ class Estimate:
     estimate: float
     low: float
     high: float
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    def widened(self, below: float, above: float) -> "Estimate":
+        return Estimate(self.estimate, self.low - below, self.high + above)
 
     def within(self, least: float, most: float) -> "Estimate":
         """The same, less what is known to be impossible."""
@@ -26,6 +33,18 @@ def clip(value: float, least: float, most: float) -> float:
 def typical_row(tags_by_row: Sequence[int]) -> float:
     """How many tags the average tag's row holds: the number that may go wrong together."""
     return sum(tags**2 for tags in tags_by_row) / sum(tags_by_row)
+
+
+def unforeseen_tags(tags_by_row: Sequence[int], rows: int, tags: int) -> float:
+    """How many of all the `tags` on all the `rows` cannot be put down to rows like the sampled ones.
+
+    A small sample may miss the rare rows with many tags. It then says nothing of whether those are right.
+    """
+    unseen = rows - len(tags_by_row)
+    if unseen <= 0:
+        return 0.0
+    margin = Z * sqrt(variance(tags_by_row) * rows * unseen / len(tags_by_row))
+    return max(0.0, tags - rows * fmean(tags_by_row) - margin)
 
 
 def share_interval(share: float, size: float) -> Estimate:

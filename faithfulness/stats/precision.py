@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
 
-from faithfulness.stats.intervals import Estimate, clip, share_interval
+from faithfulness.stats.intervals import Estimate, clip, share_interval, typical_row, unforeseen_tags
 
 __all__ = [
     "MINIMUM_AUDIT",
@@ -20,6 +20,8 @@ MINIMUM_AUDIT = 20
 """The fewest audited rows that give a run an estimate."""
 MINIMUM_PART = 8
 """The same for one tag or one period."""
+
+_ROWS_FOR_A_SPREAD = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,40 +44,84 @@ class Population:
 def estimate_precision(
     audited: Sequence[AuditedRow], population: Population, minimum: int = MINIMUM_AUDIT
 ) -> Estimate | None:
-    """Right tags over predicted tags, from a simple random sample of rows."""
+    """Right tags over predicted tags, from a simple random sample of rows.
+
+    Gives None below `minimum` rows with tags, unless they are all there are. If any `expected` is None,
+    the judge is left out and the result is the plain interval.
+    """
     rows = [row for row in audited if row.tags]
-    tags, right = sum(row.tags for row in rows), sum(row.right for row in rows)
     if not rows:
         return None
-    share = right / tags
-    if tags >= population.tags or len(audited) >= population.rows:
+    tags, right = sum(row.tags for row in rows), sum(row.right for row in rows)
+    share, total = right / tags, population.tags
+    if tags >= total or len(audited) >= population.rows:
         return Estimate(share, share, share)
-    if len(rows) < max(minimum, 3):
+    if len(rows) < max(minimum, _ROWS_FOR_A_SPREAD):
         return None
-    errors = [row.right - share * row.tags for row in rows]
-    estimate = share
-    if population.expected is not None and all(row.expected is not None for row in rows):
-        expected = [row.expected or 0.0 for row in rows]
-        hoped = sum(expected) / tags
-        hints = [value - hoped * row.tags for value, row in zip(expected, rows, strict=True)]
-        spread = sum(hint**2 for hint in hints)
-        weight = clip(sum(e * h for e, h in zip(errors, hints, strict=True)) / (spread + 1e-9), 0, 1)
-        estimate = clip(share + weight * (population.expected / population.tags - hoped), 0, 1)
-        errors = [e - weight * h for e, h in zip(errors, hints, strict=True)]
-    row_size = sum(row.tags**2 for row in rows) / tags
-    effect = (sum(e**2 for e in errors) * len(rows) / (len(rows) - 1) + row_size) / (
-        tags * share * (1 - share) + 1
-    )
-    found = share_interval(estimate, tags / effect / (1 - len(audited) / population.rows))
-    total = population.tags
-    return Estimate(estimate, floor(found.low * total) / total, ceil(found.high * total) / total).within(
-        right / total, (right + total - tags) / total
-    )
+
+    unaudited = 1 - len(audited) / population.rows
+    unforeseen = unforeseen_tags([row.tags for row in audited], population.rows, total) / total
+
+    def interval(estimate: float, spread: float) -> Estimate:
+        found = share_interval(estimate, tags / _design_effect(rows, share, spread) / unaudited)
+        found = found.widened(unforeseen * found.low, unforeseen * (1 - found.high))
+        # The truth is a whole number of tags, which matters when few are left unaudited.
+        found = Estimate(estimate, floor(found.low * total) / total, ceil(found.high * total) / total)
+        return found.within(right / total, (right + total - tags) / total)
+
+    surprises = [row.right - share * row.tags for row in rows]
+    plain = interval(share, _spread(surprises, fitted=1))
+    if (helped := _ask_the_judge(rows, population, surprises)) is None:
+        return plain
+    correction, left = helped
+    powered = interval(clip(share + correction, 0.0, 1.0), _spread(left, fitted=2))
+    return powered if powered.width <= plain.width else plain
 
 
 def margin_for(rows_audited: int, rows_in_run: int) -> float:
-    """Half the interval's width at worst: half the tags right, one tag a row, and no help from the judge."""
+    """Half the interval's width if half the tags are right and the judge is no help. Most audits beat it."""
     if rows_audited >= rows_in_run:
         return 0.0
-    found = share_interval(0.5, rows_audited / (1 - rows_audited / rows_in_run))
-    return (found.high - found.low) / 2
+    return share_interval(0.5, rows_audited / (1 - rows_audited / rows_in_run)).width / 2
+
+
+def _ask_the_judge(
+    rows: Sequence[AuditedRow], population: Population, surprises: Sequence[float]
+) -> tuple[float, list[float]] | None:
+    """What to add to the audit's own share, and what is left of each surprise. None if the judge is no help.
+
+    If the judge thinks less of the audited rows than of the whole run, the draw was unlucky. It is believed
+    as far as it foretold people's verdicts, which is the power tuning of PPI++.
+    """
+    expected = [row.expected for row in rows if row.expected is not None]
+    if population.expected is None or len(expected) < len(rows):
+        return None
+    expected_share = sum(expected) / sum(row.tags for row in rows)
+    hints = [value - expected_share * row.tags for value, row in zip(expected, rows, strict=True)]
+    foretold, hinted = _dot(hints, surprises), _dot(hints, hints)
+    if foretold <= 0 or hinted < 1e-12:  # A judge that says the same of every tag leaves only rounding.
+        return None
+    trust = min(foretold / hinted, 1.0)
+    left = [surprise - trust * hint for surprise, hint in zip(surprises, hints, strict=True)]
+    return trust * (population.expected / population.tags - expected_share), left
+
+
+def _design_effect(rows: Sequence[AuditedRow], share: float, spread: float) -> float:
+    """How many audited tags are worth one independent tag: more when rows err whole, fewer with a judge.
+
+    An audit with hardly a surprise proves neither that tags err alone nor that the judge is never wrong.
+    So up to two imagined rows are added, each a surprise in all its tags. They fade as real ones are seen.
+    """
+    sizes = [row.tags for row in rows]
+    row_size = typical_row(sizes)
+    imagined = 2 / (1 + spread / row_size)
+    return (spread + imagined * row_size) / (sum(sizes) * share * (1 - share) + imagined)
+
+
+def _spread(surprises: Sequence[float], fitted: int) -> float:
+    """The sum of squares, making up for the `fitted` numbers that were chosen to keep it small."""
+    return _dot(surprises, surprises) * len(surprises) / (len(surprises) - fitted)
+
+
+def _dot(first: Sequence[float], second: Sequence[float]) -> float:
+    return sum(a * b for a, b in zip(first, second, strict=True))

@@ -80,7 +80,7 @@ def test_a_sample_in_which_nothing_changed_is_not_certainty():
         [FIXED] * 8 + [STILL_WRONG] * 192,
         [DROPPED_WRONG] * 170 + [DROPPED_RIGHT] * 30,
         [ADDED_RIGHT] * 100 + [ADDED_WRONG] * 30 + [DROPPED_WRONG] * 70,
-        [DifferingRow(3, 0, 3, 3)] * 20 + [BROKEN] * 60 + [STILL_WRONG] * 120,
+        [DifferingRow(5, 0, 5, 5)] * 20 + [BROKEN] * 60 + [STILL_WRONG] * 120,
     ],
     ids=["mixed", "nearly all fixed", "few changed", "drops tags", "adds tags", "whole rows fixed"],
 )
