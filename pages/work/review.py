@@ -21,7 +21,7 @@ heading.title(_("Review"))
 runs = empty.runs_or_stop(_("Once a file is judged, its most doubtful tags come up here first."))
 
 if not session.named_reviewer() and st.query_params.get("view") != "table":
-    with st.form("name"):
+    with st.form("who"):
         st.write(_("Your name goes on each review, so that a team can tell whose is whose."))
         st.text_input(_("Who is reviewing?"), key="given name", max_chars=60, required=True)
         st.form_submit_button(

@@ -42,9 +42,14 @@ def _tag(result: results.TagResult, blind: bool) -> dict[str, object]:
     notes = []
     if judgement and judgement.unsure:
         notes.append(_("unsure"))
-    if judgement and judgement.probability is None and judge and result.second_opinion is not None:  # noqa: SIM102
-        if (result.second_opinion >= 0.5) != (judge == "yes"):
-            notes.append(_("the local judge disagrees"))
+    if (
+        judgement
+        and judge
+        and result.second_opinion is not None
+        and (result.second_opinion >= 0.5) != (judge == "yes")
+    ):
+        by_llm = judgement.probability is None
+        notes.append(_("the local judge disagrees") if by_llm else _("later reviews suggest otherwise"))
     if judgement and result.outdated:
         notes.append(_("out of date"))
     if result.disputed:
