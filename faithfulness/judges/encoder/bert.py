@@ -65,7 +65,9 @@ class MeanPooledBert:
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(cut)]
         vectors = torch.empty(len(texts), self._config["hidden_size"])
         for batch in _batches([len(ids) for ids in tokens]):
-            padded = pad_sequence([torch.tensor(tokens[i]) for i in batch], batch_first=True, padding_value=-1)
+            padded = pad_sequence(
+                [torch.tensor(tokens[i]) for i in batch], batch_first=True, padding_value=-1
+            )
             vectors[batch] = self._pooled(padded).cpu()
         return functional.normalize(vectors).numpy()
 
