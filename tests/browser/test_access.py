@@ -69,6 +69,15 @@ def test_the_password_opens_a_deep_link_and_lasts_through_a_reload(page, passwor
     expect(page.get_by_role("heading", name="Examples").first).to_be_visible()
 
 
+def test_a_download_is_only_for_those_signed_in(page, password_app):
+    page.goto(password_app.url + "/settings")
+    give_password(page)
+    with page.expect_download() as download:
+        button(page, "Download a backup").click()
+    assert download.value.path().read_bytes().startswith(b"SQLite format 3")
+    assert request(password_app, download.value.url.removeprefix(password_app.url)).status_code == 401
+
+
 def test_signing_out_stops_other_tabs_too(page, password_app):
     page.goto(password_app.url)
     give_password(page)

@@ -1,5 +1,6 @@
 """Starts Streamlit as `streamlit run app.py` would, after refusing what cannot work."""
 
+import atexit
 import os
 import signal
 import socket
@@ -45,8 +46,15 @@ class Server:
     def run(self) -> None:
         # uvicorn shuts down on either signal, then raises it again.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt):
-            bootstrap.run_asgi_app(self._script, "app:app", [], self._flags)
+        # Tearing down the interpreter aborts if a background thread is inside PyTorch, so the process
+        # leaves just before: exit handlers run last to first.
+        atexit.register(os._exit, 0)
+        try:
+            with suppress(KeyboardInterrupt):
+                bootstrap.run_asgi_app(self._script, "app:app", [], self._flags)
+        except BaseException:
+            atexit.unregister(os._exit)  # A failure keeps its exit code.
+            raise
 
 
 def _check_free(host: str, port: int) -> None:

@@ -23,6 +23,16 @@ def refuse(event, arguments):
 sys.addaudithook(refuse)
 print("WATCHING", flush=True)
 """
+BUSY_ENCODER = """
+import threading, torch
+
+def work():
+    while True:
+        torch.ones(200, 200).exp()
+
+torch.set_num_threads(1)
+threading.Thread(target=work, daemon=True).start()
+"""
 AUTH = """
 [auth]
 redirect_uri = "http://127.0.0.1/oauth2callback"
@@ -119,6 +129,12 @@ def test_a_signal_ends_it_cleanly(app_with, ending):
         app.process.send_signal(ending)
         assert app.process.wait(PATIENCE_SECONDS) == 0
         assert "Traceback" not in app.log
+
+
+def test_it_ends_cleanly_while_a_background_thread_is_inside_pytorch(app_with, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(BUSY_ENCODER)
+    with app_with() as app:
+        assert app.stop() == 0
 
 
 def test_a_desktop_opens_the_browser(app_with):
