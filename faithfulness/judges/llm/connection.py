@@ -1,26 +1,25 @@
-"""One request to an endpoint. The only place that handles the key."""
+"""One request to an endpoint, and its reply or failure with the key taken out."""
 
 import asyncio
+import math
 import weakref
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from functools import partial
 
 import httpx2
 import openai
 from pydantic import BaseModel, Field, ValidationError
 
-from faithfulness import limits
 from faithfulness.domain import Endpoint
 from faithfulness.errors import JudgeError
 from faithfulness.i18n import _
 from faithfulness.judges.llm import loop
+from faithfulness.judges.llm.clients import open_clients
 from faithfulness.judges.llm.dialect import Json
 from faithfulness.judges.llm.failures import Busy, NoAnswer, Unreachable, diagnose, not_a_model_server
 
-_CONNECT_SECONDS = 5
+# A client scans all its connections for each request, so several small ones beat a large one.
+_REQUESTS_A_CLIENT = 16
 _SHORTEST_SECRET = 6  # Shorter keys are placeholders for local servers, and occur in ordinary words.
-_OWN_HEADERS = ("host", "accept", "content-type", "content-length", "user-agent")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,30 +39,20 @@ class Connection:
         self._key = endpoint.api_key.strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise JudgeError(_("The API key holds characters that no key has. Copy it again."))
-        url = _parse_address(endpoint.base_url)
-        http = httpx2.AsyncClient(
-            follow_redirects=False,
-            trust_env=url.host
-            not in ("localhost", "127.0.0.1", "::1"),  # A proxy has no business with these.
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-            event_hooks={"request": [partial(_set_headers, self._key)], "response": [_limit_size]},
+        clients = open_clients(
+            endpoint.base_url, self._key, math.ceil(endpoint.concurrency / _REQUESTS_A_CLIENT)
         )
-        self._client = openai.AsyncOpenAI(
-            base_url=url,
-            api_key="set by the request hook",
-            http_client=http,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-        )
-        weakref.finalize(self, lambda: loop.submit(http.aclose())).atexit = False
+        self._free = clients * _REQUESTS_A_CLIENT
+        for client in clients:
+            weakref.finalize(self, _close, client).atexit = False
 
     async def send(self, body: Json) -> Reply:
         """Raises `NoAnswer` or `JudgeError`, not chained to the client's error, which may quote the key."""
+        client = self._free.pop()  # The throttle keeps requests within the concurrency, so there is one.
         try:
             async with asyncio.timeout(self._timeout):
-                # `post` rather than `chat.completions.create`, which spends most of a request's
-                # processor time on checking the body's types.
-                response = await self._client.post("/chat/completions", body=body, cast_to=httpx2.Response)
+                # Not `chat.completions.create`, which is slow to import and to check a body's types.
+                response = await client.post("/chat/completions", body=body, cast_to=httpx2.Response)
             return self._read(response)
         except openai.APIStatusError as error:
             failure = diagnose(self._endpoint, error.response, self._redact(_complaint(error)))
@@ -77,6 +66,8 @@ class Connection:
             failure = Busy(message, attempts=2)
         except ValidationError:
             failure = Busy(not_a_model_server(self._endpoint), attempts=3)
+        finally:
+            self._free.append(client)
         raise failure
 
     def _lost(self, cause: BaseException | None) -> NoAnswer:
@@ -128,16 +119,6 @@ class _Completion(BaseModel):
     usage: _Usage | None = None
 
 
-def _parse_address(base_url: str) -> httpx2.URL:
-    try:
-        url = httpx2.URL(base_url)
-    except httpx2.InvalidURL:
-        url = httpx2.URL()
-    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65_535:
-        raise JudgeError(_("The endpoint's address must be a URL, such as https://api.openai.com/v1."))
-    return url
-
-
 def _complaint(error: openai.APIStatusError) -> str:
     if isinstance(error.body, dict) and error.body.get("message"):
         labels = dict.fromkeys(
@@ -149,37 +130,5 @@ def _complaint(error: openai.APIStatusError) -> str:
     return text.encode(errors="replace").decode()  # JSON can spell half a character, which cannot be stored.
 
 
-async def _set_headers(key: str, request: httpx2.Request) -> None:
-    """The client adds headers from OPENAI_* variables, which were not meant for every endpoint."""
-    own = {name: request.headers[name] for name in _OWN_HEADERS if name in request.headers}
-    request.headers = httpx2.Headers(own | {"accept-encoding": "identity"})
-    if key:
-        request.headers["authorization"] = f"Bearer {key}"
-
-
-async def _limit_size(response: httpx2.Response) -> None:
-    # None was asked for, and a compressed body could unpack to far more than the limit.
-    response.headers.pop("content-encoding", None)
-    assert isinstance(response.stream, httpx2.AsyncByteStream)
-    response.stream = _Limited(response.stream)
-
-
-class _Limited(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
-        self._stream = stream
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._stream:
-            size += len(chunk)
-            if size > limits.REPLY_BYTES:
-                raise NoAnswer(
-                    _(
-                        "The reply was larger than {size} MB. Try another model.",
-                        size=limits.REPLY_BYTES >> 20,
-                    )
-                )
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
+def _close(client: openai.AsyncOpenAI) -> None:
+    loop.submit(client.close())

@@ -14,7 +14,9 @@ from faithfulness.text import shorten
 
 LONGEST_WAIT_SECONDS = 120
 
-_NO_QUOTA = re.compile(r"insufficient[_ ](quota|balance)|arrearage|billing_|credit balance", re.IGNORECASE)
+_NO_QUOTA = re.compile(
+    r"insufficient_\w*(quota|balance)|arrearage|billing_|balance is too low", re.IGNORECASE
+)
 _WRONG_KEY = re.compile(r"(invalid|incorrect)[_ ]?api[_ ]?key|api key not valid", re.IGNORECASE)
 _NO_MODEL = re.compile(
     r"(model|deployment)[_ ]?not[_ ]?(found|exist)|(invalid|unknown) model|not a valid model"

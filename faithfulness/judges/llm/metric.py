@@ -25,7 +25,8 @@ from faithfulness.judges.llm.tokens import estimate_tokens
 from faithfulness.judges.llm.verdicts import Verdicts
 from faithfulness.text import tag_key
 
-_SMALLEST_BATCH = 4
+# Cases are embedded a batch ahead. A large batch would delay a pause, and leave finished requests waiting.
+_SMALLEST_BATCH, _LARGEST_BATCH = 4, 32
 _TOKENS_AN_ANSWER = 45
 
 
@@ -89,7 +90,7 @@ class TagFaithfulness(Faithfulness):
     def judge(self, cases: Iterable[Case]) -> Iterator[list[Judged]]:
         """See `Judge`."""
         remaining = iter(cases)
-        size = max(self.endpoint.concurrency, _SMALLEST_BATCH)
+        size = min(max(self.endpoint.concurrency, _SMALLEST_BATCH), _LARGEST_BATCH)
         batches = map(self._picker.choose, iter(lambda: list(islice(remaining, size)), []))
         return loop.as_finished(
             batches, lambda chosen: self._judge(chosen, self.question), self.endpoint.concurrency

@@ -25,14 +25,15 @@ from faithfulness.judges.llm.failures import (
     TooLong,
     Unreachable,
 )
-from faithfulness.judges.llm.replies import Item, find_json, read_items, reply_schema
+from faithfulness.judges.llm.replies import Answer, find_json, read_items, reply_schema
 from faithfulness.judges.llm.throttle import Throttle
 from faithfulness.judges.llm.tokens import estimate_tokens, prompt_was_cut
 
 Model = TypeVar("Model", bound=BaseModel)
-Answer = TypeVar("Answer", bound=Item)
 
 REPLY_ATTEMPTS = 3
+ANSWER_SECONDS = 300
+_CHECK_SECONDS = 60
 FIRST_WAIT_SECONDS = 0.5
 FAILURES_TO_STOP = 20
 """This many prompts in a row that the server fails or rejects are no longer the prompts' fault."""
@@ -70,7 +71,7 @@ class ChatModel(InstructorBaseRagasLLM):
         self._endpoint = endpoint
         self._memory = memory
         self._patient = patient
-        self._connection = Connection(endpoint, timeout=300 if patient else 60)
+        self._connection = Connection(endpoint, ANSWER_SECONDS if patient else _CHECK_SECONDS)
         self._throttle = Throttle(endpoint.concurrency)
         self._refusals = memory.refusals(endpoint.base_url, endpoint.model)
         self._answered_at = 0.0

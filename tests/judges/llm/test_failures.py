@@ -84,6 +84,22 @@ def test_a_server_that_fails_every_row_stops_the_run(server, metric):
     assert len(server.requests) < 200
 
 
+def test_a_server_that_never_answers_leaves_the_row_unjudged(server, monkeypatch):
+    monkeypatch.setattr("faithfulness.judges.llm.model.ANSWER_SECONDS", 0.05)
+    server.delay = 3600
+
+    judged = judge_one(TagFaithfulness(server.endpoint()))
+
+    assert "No answer came" in judged.judgements[0].error
+    assert judged.usage.requests == 2
+
+
+def test_an_error_that_quotes_the_feedback_does_not_stop_the_run(server, metric):
+    server.misbehave = lambda request: error(422, "Bad input: it says insufficient balance")
+
+    assert verdicts(judge_one(metric)) == [None, None]
+
+
 def test_a_rate_limit_that_never_lifts_stops_the_run(server, metric):
     server.misbehave = lambda request: error(429, "Slow down")
 

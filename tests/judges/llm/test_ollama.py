@@ -59,6 +59,6 @@ def test_the_connection_test_passes_and_names_a_missing_model(ollama):
 
 
 def test_a_prompt_past_the_context_is_noticed(ollama):
-    judged = judge_one(TagFaithfulness(ollama), Case("Search crashes the app. " * 1000, PAIR.tags[:1]))
+    judged = judge_one(TagFaithfulness(ollama), Case("Search crashes the app. " * 500, PAIR.tags[:1]))
 
     assert "OLLAMA_CONTEXT_LENGTH" in judged.judgements[0].error

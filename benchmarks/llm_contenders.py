@@ -1,0 +1,69 @@
+"""What `llm_cost` times, each in a process of its own. Prints seconds after start-up, and memory.
+
+python -m benchmarks.llm_contenders stock|ours SET BASE_URL ROWS CONCURRENCY EXAMPLES
+"""
+
+import asyncio
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.llm_workload import LabelledSet
+from faithfulness.domain import DEFAULT_QUESTION, Endpoint
+
+
+def stock(data: LabelledSet, endpoint: Endpoint, rows: int, examples: int) -> dict:
+    """As ragas's documentation has it. It takes no examples."""
+    from openai import AsyncOpenAI
+    from ragas.llms import llm_factory
+    from ragas.metrics.collections import Faithfulness
+
+    client = AsyncOpenAI(base_url=endpoint.base_url, api_key="none")
+    metric = Faithfulness(llm=llm_factory(endpoint.model, client=client))
+    slots = asyncio.Semaphore(endpoint.concurrency)
+
+    async def score(case):
+        async with slots:
+            tags = json.dumps([tag.name for tag in case.tags], ensure_ascii=False)
+            return (await metric.ascore(DEFAULT_QUESTION, tags, [case.feedback])).value
+
+    async def score_all():
+        return await asyncio.gather(*map(score, data.three_tag_cases(rows)))
+
+    began = time.monotonic()
+    assert asyncio.run(score_all()) == [1] * rows
+    return {"seconds": time.monotonic() - began}
+
+
+def ours(data: LabelledSet, endpoint: Endpoint, rows: int, examples: int) -> dict:
+    from faithfulness.judges.llm import TagFaithfulness
+
+    metric = TagFaithfulness(endpoint, tags=list(data.tags.values()), examples=data.examples(examples))
+    began, processor, judged, peaks = time.monotonic(), time.process_time(), 0, {}
+    for batch in metric.judge(data.three_tag_cases(rows)):
+        assert all(judgement.verdict == "yes" for each in batch for judgement in each.judgements)
+        judged += len(batch)
+        peaks[judged * 5 // rows] = peaks.get(judged * 5 // rows) or _peak_megabytes()
+    assert judged == rows
+    return {
+        "seconds": time.monotonic() - began,
+        "processor": time.process_time() - processor,
+        "megabytes": list(peaks.values()),
+    }
+
+
+def _peak_megabytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+
+
+if __name__ == "__main__":
+    who, folder, base_url, *numbers = sys.argv[1:]
+    rows, concurrency, examples = map(int, numbers)
+    endpoint = Endpoint(base_url, "scripted", concurrency=concurrency)
+    print(
+        json.dumps(
+            {"stock": stock, "ours": ours}[who](LabelledSet.read(Path(folder)), endpoint, rows, examples)
+        )
+    )

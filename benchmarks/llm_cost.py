@@ -1,0 +1,201 @@
+"""Cost and speed of the LLM judge beside stock ragas, on one scripted loopback server.
+
+    python -m benchmarks.llm_cost SETS           # requests, size, speed and the choice of examples
+    python -m benchmarks.llm_cost SETS --scale   # concurrency and memory over 100,000 rows
+
+Replies are scripted, so this says nothing about any model's accuracy.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from benchmarks.llm_workload import REVIEWED_ROWS, LabelledSet, TimedServer
+from faithfulness.judges.encoder import Encoder
+from faithfulness.judges.llm import TagFaithfulness
+
+COMMAND = Path(sys.executable).with_name("faithfulness")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sets", type=Path, help="a folder of labelled sets")
+    parser.add_argument("--set", help="the one that is timed; by default the first")
+    parser.add_argument("--scale", action="store_true")
+    parser.add_argument("--rows", type=int)
+    parser.add_argument("--concurrency", type=int)
+    options = parser.parse_args()
+    folders = sorted(path.parent for path in options.sets.glob("*/rows.jsonl"))
+    timed = options.sets / options.set if options.set else folders[0]
+    if options.scale:
+        scale(timed, options.rows or 100_000, options.concurrency or 160)
+    else:
+        race(timed, options.rows or 1000, options.concurrency or 16)
+        sets = [LabelledSet.read(folder) for folder in folders]
+        sizes(sets)
+        example_choice(sets)
+
+
+def race(folder: Path, rows: int, concurrency: int) -> None:
+    data = LabelledSet.read(folder)
+    print(
+        f"{rows:,} three-tag rows of {data.name}, {concurrency} at once, examples from {REVIEWED_ROWS} rows"
+    )
+    print(f"{'':44}{'requests/row':>14}{'characters/row':>16}{'rows/s':>8}{'x stock':>9}")
+    with TimedServer(data.tags) as server, tempfile.TemporaryDirectory() as scratch:
+
+        def report(label: str, seconds: float, baseline: float) -> None:
+            cost = f"{len(server.sizes) / rows:14.3f}{sum(server.sizes) / rows:16,.0f}"
+            print(f"{label:44}{cost}{rows / seconds:8.1f}{baseline / seconds:9.2f}", flush=True)
+
+        stock = contend("stock", folder, server, rows, concurrency)
+        report("stock ragas, in Python", stock["seconds"], stock["seconds"])
+        report("stock ragas, with start-up", stock["whole"], stock["whole"])
+        report(
+            "ours, in Python", contend("ours", folder, server, rows, concurrency)["seconds"], stock["seconds"]
+        )
+        judge = prepare_command(folder, data, server, Path(scratch), rows, concurrency)
+        report("ours, the command, with start-up and encoder", judge("first"), stock["whole"])
+        report("ours, the command, the same rows again", judge("second"), stock["whole"])
+
+
+def contend(
+    who: str, folder: Path, server: TimedServer, rows: int, concurrency: int, examples: int = 0
+) -> dict:
+    server.reset()
+    arguments = map(str, (who, folder, server.base_url, rows, concurrency, examples))
+    began = time.monotonic()
+    printed = subprocess.check_output([sys.executable, "-m", "benchmarks.llm_contenders", *arguments])
+    return json.loads(printed) | {"whole": time.monotonic() - began}
+
+
+def prepare_command(
+    folder: Path, data: LabelledSet, server: TimedServer, scratch: Path, rows: int, concurrency: int
+):
+    """Fill a new database, and return a function that times a named run."""
+    environment = os.environ | {
+        "FAITHFULNESS_DB": str(scratch / "benchmark.db"),
+        "FAITHFULNESS_MODEL": "scripted",
+        "OPENAI_BASE_URL": server.base_url,
+        "OPENAI_API_KEY": "none",
+    }
+
+    def run(*arguments: object) -> None:
+        done = subprocess.run(
+            [COMMAND, *map(str, arguments)], env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+
+    def write(name: str, records: list[dict]) -> Path:
+        path = scratch / f"{name}.jsonl"
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return path
+
+    def judge(name: str) -> float:
+        # New ids make a new run of the same feedback.
+        records = [
+            {"id": f"{name} {case.id}", "feedback": case.feedback, "tags": [tag.name for tag in case.tags]}
+            for case in data.three_tag_cases(rows)
+        ]
+        path = write(name, records)
+        server.reset()
+        began = time.monotonic()
+        run("judge", path, "--judge", "llm", "--concurrency", concurrency, "--format", "jsonl")
+        return time.monotonic() - began
+
+    reviews = [
+        {"feedback": each.feedback, "tag": each.tag.name, "verdict": each.verdict, "reason": each.reason}
+        for each in data.examples()
+    ]
+    run("tags", "import", folder / "tags.csv")
+    run("reviews", "import", write("reviews", reviews))
+    return judge
+
+
+def sizes(sets: list[LabelledSet], rows: int = 200) -> None:
+    print(f"\nCharacters sent, {rows} three-tag rows: a row / largest request / requests over 3,500")
+    print(f"{'':24}{'200 reviewed rows':>26}{'10,000 examples':>26}")
+    for data in sets:
+        cells = []
+        for examples in (data.examples(), data.examples(10_000)):
+            with TimedServer(data.tags) as server:
+                server.delay = 0
+                metric = TagFaithfulness(server.endpoint(), examples=examples)
+                for _batch in metric.judge(data.three_tag_cases(rows)):
+                    pass
+            over = mean(size > 3500 for size in server.sizes)
+            cells.append(f"{sum(server.sizes) / rows:,.0f} / {max(server.sizes):,} / {over:.1%}")
+        print(f"{data.name:24}{cells[0]:>26}{cells[1]:>26}", flush=True)
+
+
+def example_choice(sets: list[LabelledSet], rows: int = 300) -> None:
+    print(f"\nTags shown an example on that tag (and both verdicts, where both exist), {rows} rows")
+    print(f"{'':24}{'random five':>16}{'nearest five':>16}{'ours':>16}")
+    encoder, draw = Encoder(), random.Random(0)
+    for data in sets:
+        examples, cases = data.examples(), data.unreviewed()[:rows]
+        reviewed = list(dict.fromkeys(example.feedback for example in examples))
+        texts = [*reviewed, *(case.feedback for case in cases)]
+        vectors = dict(zip(texts, encoder.encode(texts), strict=True))
+        matrix = np.stack([vectors[text] for text in reviewed])
+
+        # The rivals take five reviewed rows, with all the reviews of each.
+        by_text = {text: [each for each in examples if each.feedback == text] for text in reviewed}
+        at_random = [draw.sample(reviewed, 5) for _case in cases]
+        nearest = [[reviewed[i] for i in np.argsort(-matrix @ vectors[case.feedback])[:5]] for case in cases]
+        shown = [
+            [[each for text in five for each in by_text[text]] for five in way]
+            for way in (at_random, nearest)
+        ]
+        shown.append(shown_by_ours(data, examples, cases, vectors))
+        print(
+            f"{data.name:24}" + "".join(f"{presence(cases, way, examples):>16}" for way in shown), flush=True
+        )
+
+
+def shown_by_ours(data: LabelledSet, examples, cases, vectors) -> list[list]:
+    with TimedServer(data.tags) as server:
+        server.delay = 0
+        metric = TagFaithfulness(
+            server.endpoint(),
+            examples=examples,
+            embed=lambda texts: np.stack([vectors[text] for text in texts]),
+        )
+        ids = {each.case: each.judgements[0].examples for batch in metric.judge(cases) for each in batch}
+    return [[examples[id] for id in ids[case]] for case in cases]
+
+
+def presence(cases, shown, examples) -> str:
+    def verdicts(among, tag):
+        return {each.verdict for each in among if each.tag == tag}
+
+    held = [(verdicts(some, tag), tag) for case, some in zip(cases, shown, strict=True) for tag in case.tags]
+    both = mean(len(found) == 2 for found, tag in held if len(verdicts(examples, tag)) == 2)
+    return f"{mean(bool(found) for found, _tag in held):.0%} ({both:.0%})"
+
+
+def scale(folder: Path, rows: int, concurrency: int) -> None:
+    with TimedServer(LabelledSet.read(folder).tags) as server:
+        result = contend("ours", folder, server, rows, concurrency, examples=10_000)
+    held = server.busy_seconds / (server.last_at - server.first_at)
+    print(
+        f"{rows:,} rows, 10,000 examples: {len(server.sizes):,} requests, {rows / result['seconds']:.0f} rows/s"
+    )
+    print(
+        f"Requests at the server: {held:.0f} on average and {server.most_in_flight} at most, of {concurrency}"
+    )
+    print(f"Processor time: {1000 * result['processor'] / rows:.2f} ms a row")
+    print("Peak memory in MB at the start and after each fifth:", *result["megabytes"])
+
+
+if __name__ == "__main__":
+    main()
