@@ -86,7 +86,7 @@ class MeanPooledBert:
     def _layer(self, name: str, states: Tensor, real: Tensor) -> Tensor:
         query, key, value = (
             self._linear(f"{name}.attention.self.{part}", states)
-            .unflatten(-1, (self._config["num_attention_heads"], -1))
+            .view(*real.shape, self._config["num_attention_heads"], -1)
             .transpose(1, 2)
             .float()  # Attention over a few dozen tokens is quicker in float32.
             for part in ("query", "key", "value")

@@ -10,14 +10,19 @@ from faithfulness.domain import Case, Tag
 from faithfulness.judges.local.likeness import Floats, Text
 from faithfulness.judges.local.tag_list import NO_RIVAL, TagList, mention
 
-# Log-odds, by logistic regression on people's verdicts in several unrelated sets of feedback.
-_BASE = 0.5
-_MEANING_LEAD = 2.2
-_TYPICALITY_LEAD = 3.3
-_SHARE_LEAD = 2.8
-_MENTION = 1.8
 
-_PLAIN_FIT = 0.21  # Parts plainly fitting tags from plainly unrelated ones, where nothing else is known.
+class Weights(NamedTuple):
+    """In log-odds. `benchmarks/local_agreement.py` fits them to people's verdicts on unrelated sets."""
+
+    base: float
+    meaning: float
+    typicality: float
+    share: float
+    mention: float
+
+
+WEIGHTS = Weights(base=0.5, meaning=2.2, typicality=3.3, share=2.8, mention=1.8)
+_PLAIN_FIT = 0.25  # Parts plainly fitting tags from plainly unrelated ones, where nothing else is known.
 
 
 class Measures(NamedTuple):
@@ -71,9 +76,11 @@ class Survey:
 
         known = measures.familiarity
         alone = 4 * np.clip(measures.fit - _PLAIN_FIT, -0.3, 0.35) + self._meaning_lead
-        self._from_meaning = (1 - known) * alone + known * _MEANING_LEAD * self._meaning_lead
-        self._from_rows = known * (_TYPICALITY_LEAD * self._typicality_lead + _SHARE_LEAD * self._share_lead)
-        self.log_odds = _BASE + self._from_meaning + self._from_rows
+        self._from_meaning = (1 - known) * alone + known * WEIGHTS.meaning * self._meaning_lead
+        self._from_rows = known * (
+            WEIGHTS.typicality * self._typicality_lead + WEIGHTS.share * self._share_lead
+        )
+        self.log_odds = WEIGHTS.base + self._from_meaning + self._from_rows
         self._leads, self._rivals = tags.leads(self.log_odds, marks)
 
     def evidence(self, row: int, column: int) -> Evidence:
@@ -94,11 +101,11 @@ class Survey:
             np.clip(np.log1p(len(case.feedback.encode())) / 0.8 - 5.5, -3, 3),
         ]
         rival = self._rivals[at]
-        beaten = rival != NO_RIVAL and self._leads[at] < 0 and self.log_odds[row, rival] > _BASE
+        beaten = rival != NO_RIVAL and self._leads[at] < 0 and self.log_odds[row, rival] > WEIGHTS.base
         return Evidence(
             text=self.texts[row],
             column=column,
-            log_odds=float(self.log_odds[at]) + _MENTION * bool(named),
+            log_odds=float(self.log_odds[at]) + WEIGHTS.mention * bool(named),
             signals=np.array(signals),
             familiarity=known,
             from_meaning=float(self._from_meaning[at]),

@@ -127,7 +127,6 @@ def _judged(case: Case, findings: Sequence[_Finding]) -> Judged:
 
 def _reported(probability: float) -> float:
     """Keeps the order, but brings each unsure no under a half, so that no verdict contradicts its figure."""
-    low = _UNSURE[0]
-    if low < probability < _YES_FROM:
-        probability = low + (probability - low) * (0.49 - low) / (_YES_FROM - low)
+    if 0.45 < probability < _YES_FROM:
+        probability = 0.45 + 0.04 * (probability - 0.45) / (_YES_FROM - 0.45)
     return round(min(max(probability, 0.001), 0.999), 4)

@@ -19,7 +19,8 @@ from faithfulness.judges.local.tag_examples import Lesson, TagExamples
 
 EXAMPLES_A_TAG = 800  # A tag's fit takes cubic time, and more examples than this add little.
 _SHARED_VARIANCE = 0.03
-T0, T1, TL = 0.15, 0.5, 0.4
+_TRUSTED = (0.3, 0.6)  # Reviews that confirm this share of the favoured tags get no trust, and full trust.
+_LEAST_TRUST_IN_A_TAG = 0.3
 
 
 class Opinion(NamedTuple):
@@ -57,7 +58,7 @@ class Learner:
             for tag, at in self._by_tag(evidence):
                 advice = tag.advise([evidence[i].text for i in at], signals[at])
                 unexplained = advice.fitted[:, -1] - (advice.fitted[:, :-1] * weights[at]).sum(1)
-                log_odds[at] += (TL + (1 - TL) * trust[at]) * unexplained
+                log_odds[at] += np.maximum(trust[at], _LEAST_TRUST_IN_A_TAG) * unexplained
                 yes_votes[at], votes[at] = advice.yes_votes, advice.votes
                 for i, heaviest in zip(at, advice.examples, strict=True):
                     examples[i] = heaviest
@@ -88,7 +89,7 @@ class Learner:
         precision = stacked[:, :-1, :-1] + np.eye(len(self._moments) - 1) / _SHARED_VARIANCE
         weights = np.linalg.solve(precision, stacked[:, :-1, -1:])[..., 0]
         confirmed, checked = np.transpose(tallies)
-        trust = np.interp((confirmed + 2) / (checked + 3), [T0, T1], [0, 1])
+        trust = np.interp((confirmed + 2) / (checked + 3), _TRUSTED, [0, 1])
         return weights[fit_of], trust[fit_of]
 
     def _by_tag(self, evidence: Sequence[Evidence]) -> list[tuple[TagExamples, list[int]]]:

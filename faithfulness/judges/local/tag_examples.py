@@ -14,12 +14,12 @@ from faithfulness.judges.local.likeness import Floats, Text, Texts, ridge
 _NOISE = 6.25  # Of one verdict: 1 / p(1 - p), at a typical p.
 _LIKENESS = 8.0
 _SIGNAL = 0.035
-_ADDED = 2.0  # Added tags are all right by construction, which must not flatter the tagger's.
+_ADDED = 10.0  # Added tags are all right by construction, which must not flatter the tagger's.
 
 # Cosines.
 _SIMILAR = 0.45
 _FIRST_BAR = 0.62
-_OVERRIDE_BAR = 0.8
+_OVERRIDE_BAR = 0.75
 _LAST_BAR = 0.9
 
 _MOST_VOTES = 12  # For one example, however close: reviewers slip too.
@@ -92,7 +92,8 @@ class TagExamples:
         return Advice(fitted, votes @ self._yes, votes.sum(1), [self._heaviest(row) for row in pull])
 
     def _kernel(self, signals: Floats, likeness: Floats) -> Floats:
-        return _LIKENESS * likeness + _SIGNAL * signals @ self._signals.T
+        kernel: Floats = _LIKENESS * likeness + _SIGNAL * signals @ self._signals.T
+        return kernel
 
     def _heaviest(self, pull: Floats) -> tuple[Example, ...]:
         rows = pull.nonzero()[0]
