@@ -14,7 +14,7 @@ from faithfulness.judges.llm.dialect import Json
 from faithfulness.text import shorten
 
 _LONGEST_TEXT = 1000
-_LONGEST_REPAIR = 20_000  # Repair is slow on long junk, and no honest answer is this long.
+_LONGEST_REPAIR = 4000  # Repairing junk takes quadratic time. Sound JSON of any length needs no repair.
 _ANSWER = re.compile(r'\{\s*"(verdicts|statements)"\s*:', re.IGNORECASE)
 _SYNONYMS = {"true": "yes", "1": "yes", "是": "yes", "false": "no", "0": "no", "否": "no"}
 
