@@ -1,10 +1,11 @@
 """Callbacks, fragments and downloads that speak the reader's language and explain their refusals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from functools import wraps
 from io import BytesIO
-from typing import BinaryIO, ParamSpec
+from math import ceil
+from typing import BinaryIO, ParamSpec, TypeVar
 
 import streamlit as st
 
@@ -12,6 +13,7 @@ from faithfulness.errors import UserError
 from faithfulness.ui import session, show
 
 P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def on(work: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> Callable[[], None]:
@@ -28,27 +30,39 @@ def on(work: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> Callable
 
 
 def tell(message: str, tone: show.Tone = "success") -> None:
-    """Show a message at the top of the next page drawn."""
+    """Float a message over the page or fragment that is drawn next."""
     st.session_state.setdefault("messages", []).append((message, tone))
 
 
 def show_messages() -> None:
-    # One container, filled or not, so that a message does not shift the widgets below it.
-    with st.container(key="messages"):
-        for message, tone in st.session_state.pop("messages", []):
-            show.notice(message, tone)
+    if messages := st.session_state.pop("messages", []):
+        show.floating(messages)
 
 
-def fragment(draw: Callable[P, None], every: float | None = None) -> Callable[P, None]:
+def guarded(draw: Callable[P, None]) -> Callable[P, None]:
+    """A fragment or a dialog runs again without app.py, so this does for it what the shell does for a page."""
+
     @wraps(draw)
-    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+    def run(*args: P.args, **kwargs: P.kwargs) -> None:
         session.speak_language()
         try:
             draw(*args, **kwargs)
         except UserError as error:
             show.notice(str(error), "error")
+        show_messages()
 
-    return st.fragment(guarded, run_every=every)
+    return run
+
+
+def fragment(draw: Callable[P, None], every: float | None = None) -> Callable[P, None]:
+    return st.fragment(guarded(draw), run_every=every)
+
+
+def paged(items: Sequence[T], size: int, key: str) -> Sequence[T]:
+    """The items on the chosen page."""
+    pages = ceil(len(items) / size)
+    start = (st.pagination(pages, key=key) - 1) * size if pages > 1 else 0
+    return items[start : start + size]
 
 
 def wait_while(busy: Callable[[], bool], message: str) -> None:

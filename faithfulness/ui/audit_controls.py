@@ -22,7 +22,7 @@ def draw(store: Store, quality: Quality) -> None:
         if size == rows:
             return _("All {rows} rows: exact", rows=f"{size:,}")
         return _(
-            "{rows} rows: ± {points} points at most",
+            "{rows} rows: within {points} percentage points",
             rows=f"{size:,}",
             points=round(100 * margin_for(size, rows)),
         )
@@ -31,7 +31,9 @@ def draw(store: Store, quality: Quality) -> None:
     label = (
         _("Extend the audit to")
         if drawn
-        else _("An audit is a random sample that you review with the judge hidden.")
+        else _(
+            "An audit is a random sample that you review with the judge hidden. More rows give a surer figure."
+        )
     )
     size = st.radio(
         label, sizes, index=0 if drawn else min(1, len(sizes) - 1), format_func=labels.__getitem__

@@ -11,7 +11,7 @@ from faithfulness.usecases import demo, runs
 def runs_or_stop(purpose: str) -> list[Run]:
     found = runs.newest_first(session.store())
     if not found:
-        with st.container(border=True):
+        with st.container(border=True, gap="xsmall"):
             show.text(_("There are no runs yet."), "feedback")
             show.text(purpose)
             with st.container(horizontal=True):

@@ -14,6 +14,8 @@ Page = Literal[
     "check", "import", "runs", "review", "quality", "judge", "compare", "examples", "tags", "settings"
 ]
 
+_IDS_IN_AN_ADDRESS = 300
+
 SCRIPTS: dict[Page, str] = {
     "check": "pages/work/check.py",
     "import": "pages/work/import_file.py",
@@ -43,6 +45,10 @@ def address(page: Page, **params: object) -> str:
 def rows_address(run_id: int, **params: object) -> str:
     """The table of the rows behind a figure."""
     return address("review", **{"run": run_id, "view": "table", "state": "all"} | params)
+
+
+def feedback_address(run_id: int, feedback_ids: Sequence[int]) -> str:
+    return rows_address(run_id, ids=",".join(map(str, feedback_ids[:_IDS_IN_AN_ADDRESS])))
 
 
 def _query(params: Mapping[str, object]) -> dict[str, str]:

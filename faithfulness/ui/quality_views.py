@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from faithfulness.i18n import _
+from faithfulness.i18n import _, ngettext
+from faithfulness.store import Store
 from faithfulness.text import shorten
-from faithfulness.ui import charts, links, show
+from faithfulness.ui import audit_controls, charts, links, show
 from faithfulness.usecases import advice, wording
 from faithfulness.usecases.quality import Mistake, Quality
 from faithfulness.usecases.trend import Trend
@@ -14,39 +15,80 @@ from faithfulness.usecases.trend import Trend
 _MISTAKES = 6
 
 
+def answer(quality: Quality) -> None:
+    run_id = quality.run.id
+    show.text(advice.headline(quality), "headline")
+    if quality.precision:
+        st.html(show.range_bar(quality.precision))
+        show.lines(
+            [advice.footing(quality)],
+            [
+                show.quiet(_("Audit verdicts: {names}", names=", ".join(quality.reviewers))),
+                show.quiet(show.anchor(_("See the rows"), links.rows_address(run_id, state="audited"))),
+            ],
+        )
+    elif quality.supported is not None:
+        show.notice(advice.footing(quality), "warning")
+        show.line(show.anchor(_("See the tags that it rejects"), links.rows_address(run_id, verdict="no")))
+    if quality.unjudged:
+        show.text(ngettext("{n} tag is unjudged.", "{n} tags are unjudged.", quality.unjudged), "quiet")
+
+
+def audit(store: Store, quality: Quality) -> None:
+    """Start the audit, go on with it, or extend it."""
+    drawn, reviewed = quality.audit.drawn, quality.audit.reviewed
+    if drawn > reviewed:
+        st.progress(reviewed / drawn, _("Audit: {done} of {total} rows reviewed", done=reviewed, total=drawn))
+        if st.button(_("Go on with the audit"), type="primary"):
+            links.go("review", run=quality.run.id, state="audit")
+    elif not quality.precision:
+        audit_controls.draw(store, quality)
+    elif drawn < quality.auditable_rows:
+        with st.popover(_("Audit more rows"), icon=":material/add:"):
+            audit_controls.draw(store, quality)
+
+
 def worst_tags(quality: Quality) -> None:
+    st.header(_("The worst tags"), anchor=False)
     worst = advice.worst(quality)
     for tag in worst:
         address = links.rows_address(quality.run.id, state="audited", tag=tag.tag.id)
-        show.line(show.anchor(show.strong(tag.tag.name), address), show.share(tag.precision))
-        if tag.wrong_quotes:
-            show.text(_("Wrongly on: “{feedback}”", feedback=shorten(tag.wrong_quotes[0], 70)), "quiet")
+        quotes = (_("Wrongly on: “{feedback}”", feedback=shorten(text, 80)) for text in tag.wrong_quotes[:1])
+        show.lines(
+            [show.anchor(show.strong(tag.tag.name), address), advice.verdict_on(tag)],
+            [show.quiet(quote) for quote in quotes],
+        )
     if not worst:
         rated = any(tag.precision for tag in quality.by_tag)
         st.write(_("No tag stands out as poor.") if rated else _("Too few reviews to rank the tags."))
 
 
-def next_steps(quality: Quality) -> None:
-    run_id = quality.run.id
+def next_steps(store: Store, quality: Quality) -> None:
+    st.header(_("What to do next"), anchor=False)
     for number, step in enumerate(advice.next_steps(quality), 1):
-        address, label = {
-            "audit": (links.rows_address(run_id, state="audit", view=None), _("Go on")),
-            "tag": (
-                links.rows_address(run_id, state="to review", view=None, tag=step.tag_id),
-                _("Review it"),
-            ),
-            "tag list": (links.address("tags"), _("Open the tag list")),
-            "review": (links.rows_address(run_id, state="to review", view=None), _("Review")),
+        queue = links.address("review", run=quality.run.id, tag=step.tag_id)
+        link = {
+            "audit": "",  # Its button follows the list.
+            "tag": show.anchor(_("Review its rows"), queue),
+            "tag list": show.anchor(_("Open the tag list"), links.address("tags")),
+            "review": show.anchor(_("Review"), queue),
         }[step.leads_to]
-        unfinished = quality.audit.drawn > quality.audit.reviewed
-        link = show.anchor(label, address) if step.leads_to != "audit" or unfinished else ""
         show.line(show.strong(f"{number}.") + f" {step.text} " + link)
+    audit(store, quality)
 
 
 def by_tag(quality: Quality) -> None:
+    st.header(_("By tag, worst first"), anchor=False)
     run_id = quality.run.id
     show.table(
-        [_("Tag"), _("Rows"), _("Audited"), _("Right"), _("From 0 to 100%"), _("Rows that remain")],
+        [
+            _("Tag"),
+            _("Rows"),
+            _("Audited"),
+            _("Right"),
+            _("From 0 to 100%"),
+            _("Rows once wrong ones are out"),
+        ],
         [
             (
                 tag.tag.name,
@@ -71,13 +113,8 @@ def mistakes(run_id: int, found: Sequence[Mistake], title: str) -> None:
         [_("Tag"), _("In reviewed rows")],
         [
             (
-                _("{wrong}, should be {right}", wrong=m.predicted.name, right=m.right.name)
-                if m.predicted
-                else m.right.name,
-                show.anchor(
-                    f"{len(m.feedback_ids):,}",
-                    links.rows_address(run_id, ids=",".join(map(str, m.feedback_ids[:300]))),
-                ),
+                advice.mistake(m),
+                show.anchor(f"{len(m.feedback_ids):,}", links.feedback_address(run_id, m.feedback_ids)),
             )
             for m in found[:_MISTAKES]
         ],

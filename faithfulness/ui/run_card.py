@@ -1,103 +1,72 @@
-"""One run on the Runs page: how far it has got, and what can be done with it."""
-
-from functools import partial
-from typing import Literal
+"""One run on the Runs page: how far it has got, and what stands in its way."""
 
 import streamlit as st
 
-from faithfulness.errors import JudgeError
-from faithfulness.files.writing import Format
 from faithfulness.i18n import _, ngettext
 from faithfulness.store import Store
 from faithfulness.store.judgements import Again
 from faithfulness.store.runs import Run
-from faithfulness.ui import actions, links, session, show
+from faithfulness.text import shorten
+from faithfulness.ui import actions, links, run_controls, session, show
 from faithfulness.ui.actions import on
-from faithfulness.usecases import choice, exporting, importing, judging, runs, wording
-
-_FORMATS: dict[Format, str] = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
+from faithfulness.usecases import importing, judging, runs, wording
 
 
 def draw(store: Store, run: Run) -> None:
     going = judging.is_going(store, run.id)
     status = runs.status(store, run.id)
     run = status.run
-    with st.container(border=True, key=f"run-{run.id}"):
-        judge = _("Local judge") if run.judge == "local" else run.model
-        show.line(
-            show.strong(run.name),
-            _state("running" if going else status.state),
-            show.quiet(f"{judge} · {show.local_time(run.created_at)}"),
-        )
-        reviewed = _(
-            "{done} of {total} distinct feedback reviewed",
-            done=f"{status.reviewed:,}",
-            total=f"{status.cases:,}",
-        )
-        show.text(f"{wording.row_counts(run.rows, run.no_feedback, run.no_tags)} · {reviewed}", "quiet")
-        if going:
-            actions.fragment(_progress, every=1)(store, run.id)
-        else:
-            _troubles(store, status)
-        if run.usage.requests:
-            show.text(wording.spent(importing.spent(run, session.choice())), "quiet")
-        if over := runs.rows_over_limit(store, run.id):
-            words = ngettext(
-                "{n} row has several tags of a kind that allows one",
-                "{n} rows have several tags of a kind that allows one",
-                over,
-            )
-            show.line(show.anchor(words, links.rows_address(run.id, state="over limit")))
+    with st.container(border=True, key=f"run-{run.id}", gap="xsmall"):
+        _summary(store, status, going)
+        with show.slot(f"progress-{run.id}"):
+            if going:
+                actions.fragment(_progress, every=1)(store, run.id)
+            else:
+                _troubles(store, status)
         if run.no_feedback or run.no_tags:
             _incomplete_rows(store, run)
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             links.link("review", _("Review"), "rate_review", run=run.id)
             links.link("quality", _("Quality"), "insights", run=run.id)
             st.space("stretch")
-            with st.popover(_("Export"), icon=":material/download:"):
-                for format, label in _FORMATS.items():
-                    write = partial(exporting.write_run, store, run, format=format)
-                    actions.download(label, f"{run.name}.{format}", write, key=f"{format}-{run.id}")
+            run_controls.export(store, run)
             if not going:
-                _manage(store, run)
+                run_controls.judge_button(store, run, _("Judge again"), "all")
+                run_controls.rename(store, run)
+                run_controls.delete(store, run)
 
 
-def judge_button(store: Store, run: Run, label: str, again: Again | None, primary: bool = False) -> None:
-    """Free with the local judge, and so at once. With a model, only after saying where to and at what cost."""
-    if st.button(label, key=f"judge-{again}-{run.id}", type="primary" if primary else "secondary"):
-        if run.judge == "local":
-            judging.start(store, run.id, None, again)
-            st.rerun()
-        st.dialog(label)(actions.fragment(_confirm_sending))(store, run, again)
-
-
-def _confirm_sending(store: Store, run: Run, again: Again | None) -> None:
-    try:
-        endpoint = judging.endpoint_for(run, session.choice(), session.typed_keys())
-    except JudgeError as error:
-        show.notice(str(error), "warning")
-        if key := st.text_input(_("API key"), type="password").strip():
-            session.typed_keys()[choice.address(run.base_url)] = key
-            st.rerun(scope="fragment")
-        return
-    assert endpoint
-    show.text(wording.quote(importing.quote_run(store, run, endpoint, session.choice(), again)))
-    if st.button(_("Send"), type="primary"):
-        judging.start(store, run.id, endpoint, again)
-        st.rerun()
+def _summary(store: Store, status: runs.Status, going: bool) -> None:
+    run = status.run
+    facts = (
+        wording.row_counts(run.rows, run.no_feedback, run.no_tags),
+        _("{share} reviewed", share=wording.percent(status.reviewed / max(1, status.cases))),
+        _("Local judge") if run.judge == "local" else run.model,
+        show.local_time(run.created_at),
+    )
+    rows = [
+        [show.strong(run.name), _state("running" if going else status.state)],
+        [show.quiet(" · ".join(facts))],
+    ]
+    if run.usage.requests and not going:
+        rows.append([show.quiet(wording.spent(importing.spent(run, session.choice())))])
+    if over := runs.rows_over_limit(store, run.id):
+        words = ngettext(
+            "{n} row has several tags of a kind that allows one",
+            "{n} rows have several tags of a kind that allows one",
+            over,
+        )
+        rows.append([show.quiet(show.anchor(words, links.rows_address(run.id, state="over limit")))])
+    show.lines(*rows)
 
 
 def _state(state: runs.State) -> str:
-    tone: Literal["info", "success", "warning"] = (
-        "info" if state == "running" else "success" if state == "done" else "warning"
-    )
-    words = {
-        "running": _("Judging"),
-        "paused": _("Paused"),
-        "interrupted": _("Interrupted"),
-        "done": _("Judged"),
-    }
-    return show.pill(words[state], tone)
+    return {
+        "running": show.pill(_("Judging"), "info"),
+        "paused": show.pill(_("Paused"), "warning"),
+        "interrupted": show.pill(_("Interrupted"), "warning"),
+        "done": show.pill(_("Judged"), "success"),
+    }[state]
 
 
 def _progress(store: Store, run_id: int) -> None:
@@ -106,38 +75,38 @@ def _progress(store: Store, run_id: int) -> None:
     run = runs.get(store, run_id)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(run.progress, wording.progress(run.progress, run.seconds_left))
+        pause = on(judging.pause, store, run_id)
         st.button(
-            _("Pause"),
-            key=f"pause-{run_id}",
-            icon=":material/pause:",
-            on_click=on(judging.pause, store, run_id),
+            _("Pause"), f"pause-{run_id}", icon=":material/pause:", disabled=not run.going, on_click=pause
         )
 
 
 def _troubles(store: Store, status: runs.Status) -> None:
     run, counts = status.run, status.counts
+
+    def offer(trouble: str, tone: show.Tone, label: str, again: Again | None) -> None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.notice(trouble, tone)
+            run_controls.judge_button(store, run, label, again)
+
     if run.message:
         show.notice(run.message, "error")
     if counts.due:
-        show.text(ngettext("{n} tag is still to be judged.", "{n} tags are still to be judged.", counts.due))
-        judge_button(store, run, _("Resume"), None, primary=True)
+        left = ngettext("{n} tag is still to be judged.", "{n} tags are still to be judged.", counts.due)
+        offer(left, "info", _("Resume"), None)
     if counts.unjudged:
         causes = (
             ngettext("{n} tag is unjudged: {cause}", "{n} tags are unjudged: {cause}", n, cause=cause)
             for cause, n in status.errors.items()
         )
-        show.notice("\n".join(causes), "warning")
-        judge_button(store, run, _("Retry these"), "unjudged")
+        offer("\n".join(causes), "warning", _("Retry these"), "unjudged")
     if counts.outdated:
-        show.notice(
-            ngettext(
-                "{n} verdict is out of date: its tag's definition has changed.",
-                "{n} verdicts are out of date: their tag's definition has changed.",
-                counts.outdated,
-            ),
-            "warning",
+        stale = ngettext(
+            "{n} verdict is out of date: its tag's definition has changed.",
+            "{n} verdicts are out of date: their tag's definition has changed.",
+            counts.outdated,
         )
-        judge_button(store, run, _("Judge these again"), "outdated")
+        offer(stale, "warning", _("Judge these again"), "outdated")
 
 
 def _incomplete_rows(store: Store, run: Run) -> None:
@@ -149,25 +118,6 @@ def _incomplete_rows(store: Store, run: Run) -> None:
             rows = runs.incomplete_rows(store, run.id, 200)
             show.table(
                 ["id", _("Feedback"), _("Tags")],
-                [(r.id, r.feedback, ", ".join(r.tags)) for r in rows],
+                [(r.id, shorten(r.feedback, 200), show.pills(r.tags)) for r in rows],
                 _("Rows"),
             )
-
-
-def _manage(store: Store, run: Run) -> None:
-    judge_button(store, run, _("Judge again"), "all")
-    with st.popover(_("Rename"), icon=":material/edit:"), st.form(f"rename-{run.id}", border=False):
-        key = f"name-{run.id}"
-        st.text_input(_("New name"), run.name, key=key, max_chars=200)
-        st.form_submit_button(
-            _("Save name"), on_click=on(lambda: runs.rename(store, run.id, st.session_state[key]))
-        )
-    with st.popover(_("Delete"), icon=":material/delete:"):
-        st.write(_("**Goes:** this run's rows, judgements, prompts and audit."))
-        st.write(_("**Stays:** every review and example, with its feedback, and the tag list."))
-        st.button(
-            _("Delete this run"),
-            key=f"delete-{run.id}",
-            type="primary",
-            on_click=on(runs.delete, store, run.id),
-        )

@@ -22,7 +22,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 def begin() -> None:
-    st.set_page_config(page_title="Tag faithfulness", page_icon="🏷️", layout="wide")
+    st.set_page_config(page_title="Tag faithfulness", page_icon="🏷️", layout="wide", initial_sidebar_state=256)
     session.speak_language()
     st.html(_STYLE)
 
@@ -30,9 +30,10 @@ def begin() -> None:
 def run(page: Callable[[], None], signed_in: str | None) -> None:
     st.session_state["signed in"] = signed_in
     try:
-        with st.sidebar:
+        with st.sidebar, st.container(gap="xsmall"):
             _sidebar(signed_in)
-        actions.show_messages()
+        with show.slot("messages"):
+            actions.show_messages()
         startup.warm_up(session.home())
         page()
     except UserError as error:
@@ -43,8 +44,8 @@ def _sidebar(signed_in: str | None) -> None:
     if session.in_demo():
         if "demo" not in st.query_params:
             st.query_params["demo"] = "1"
-        show.notice(_("This is the demo. Its rows and labels are model-written, and it teaches no real run."))
-        st.button(_("Leave and delete the demo"), on_click=on(_leave_demo), icon=":material/logout:")
+        show.notice(_("Demo: model-written rows and labels, kept apart from your own."))
+        st.button(_("Leave and delete the demo"), on_click=on(_leave_demo), width="stretch")
     if signed_in:
         show.text(_("Signed in as {name}", name=signed_in), "quiet")
         access.sign_out_button()

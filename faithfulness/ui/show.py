@@ -7,10 +7,12 @@ goes through here, where `Markup.format` escapes it.
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
+from uuid import uuid4
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
 from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
 
 from faithfulness.domain import Verdict
 from faithfulness.i18n import _
@@ -24,17 +26,45 @@ def text(words: str, style: Literal["plain", "quiet", "feedback", "quote", "head
     st.html(Markup('<div class="tf-text tf-{}">{}</div>').format(style, words))
 
 
+def aside(words: str) -> None:
+    """A remark that takes the room left in a row of controls."""
+    st.html(Markup('<div class="tf-text tf-quiet tf-aside">{}</div>').format(words))
+
+
+def verbatim(words: str) -> None:
+    st.code(words, language=None, wrap_lines=True)
+
+
 def line(*parts: str) -> None:
-    st.html(
-        Markup('<div class="tf-line">{}</div>').format(
-            Markup("").join(map(Markup("<span>{}</span>").format, filter(None, parts)))
-        )
-    )
+    lines(parts)
+
+
+def lines(*rows: Sequence[str]) -> None:
+    """Each row's parts side by side, and the rows close together. Empty parts are left out."""
+    joined = (_each("<span>{}</span>", filter(None, parts)) for parts in rows)
+    st.html(_each('<div class="tf-line">{}</div>', filter(None, joined)))
 
 
 def notice(message: str, tone: Tone = "info") -> None:
-    role = "alert" if tone == "error" else "status"
-    st.html(Markup('<div class="tf-text tf-notice tf-{}" role="{}">{}</div>').format(tone, role, message))
+    st.html(_notice(message, tone))
+
+
+def floating(messages: Iterable[tuple[str, Tone]]) -> None:
+    """Seen wherever the page is scrolled to. The id makes a repeated message a new element, which shows again."""
+    notices = Markup("").join(_notice(*message) for message in messages)
+    st.html(Markup('<div class="tf-floating" id="tf-{}">{}</div>').format(uuid4().hex, notices))
+
+
+def heading(title: str) -> DeltaGenerator:
+    """A page's title, and the room beside it."""
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    row.title(title)
+    return row
+
+
+def slot(name: str) -> DeltaGenerator:
+    """A place for what comes and goes. It takes no room while empty, and the widgets after it keep their state."""
+    return st.container(key=f"slot-{name}")
 
 
 def busy(message: str) -> None:
@@ -44,16 +74,11 @@ def busy(message: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], caption: str) -> None:
-    def cells(name: str, values: Sequence[object]) -> Markup:
-        return Markup("<tr>{}</tr>").format(
-            Markup("").join(Markup("<{0}>{1}</{0}>").format(name, v) for v in values)
-        )
-
-    body = Markup("").join(cells("td", row) for row in rows)
+    body = _each("<tr>{}</tr>", (_each("<td>{}</td>", row) for row in rows))
     st.html(
         Markup(
-            '<div class="tf-table" role="region" tabindex="0" aria-label="{}"><table>{}{}</table></div>'
-        ).format(caption, cells("th", header), body)
+            '<div class="tf-table" role="group" tabindex="0" aria-label="{}"><table><tr>{}</tr>{}</table></div>'
+        ).format(caption, _each('<th scope="col">{}</th>', header), body)
     )
 
 
@@ -82,11 +107,15 @@ def verdict(given: Verdict | None) -> Markup:
     return pill(verdict_word(given), "success" if given == "yes" else "error" if given == "no" else "neutral")
 
 
+def opinion(who: str, given: Verdict | None) -> Markup:
+    return Markup('<span class="tf-opinion">{} {}</span>').format(quiet(who), verdict_word(given))
+
+
 def share(estimate: Estimate | None, otherwise: str = "–") -> Markup:
     if estimate is None:
         return quiet(otherwise)
     return Markup('<span class="tf-figure">{} {}</span>').format(
-        strong(wording.percent(estimate.estimate)), quiet(wording.interval(estimate))
+        strong(wording.percent(estimate.estimate)), quiet(f"({wording.interval(estimate)})")
     )
 
 
@@ -109,3 +138,12 @@ def local_time(moment: str) -> str:
 
 def pills(names: Iterable[str]) -> Markup:
     return Markup(" ").join(map(pill, names))
+
+
+def _each(template: str, values: Iterable[object]) -> Markup:
+    return Markup("").join(map(Markup(template).format, values))
+
+
+def _notice(message: str, tone: Tone) -> Markup:
+    role = "alert" if tone == "error" else "status"
+    return Markup('<div class="tf-text tf-notice tf-{}" role="{}">{}</div>').format(tone, role, message)

@@ -1,34 +1,54 @@
 """The tag list as a grid that saves each edit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import streamlit as st
 
 from faithfulness.domain import Tag
+from faithfulness.errors import UserError
 from faithfulness.files.tag_cells import join_tags, parse_tags
 from faithfulness.i18n import _
 from faithfulness.judges.statements import plain_statement
 from faithfulness.store import Store
 from faithfulness.text import Language
+from faithfulness.ui import actions
 from faithfulness.ui.actions import on
 from faithfulness.usecases import tag_list
 
-_LANGUAGES: tuple[Language, ...] = ("en", "zh")
+_VISIBLE_ROWS = 14
 
 
 def draw(store: Store, entries: Sequence[tag_list.Entry]) -> None:
-    # A new key after each edit: the grid keeps edits by position, and the order may change.
-    key = f"tag grid {st.session_state.get('tag edits', 0)} {hash(tuple(entry.tag.id for entry in entries))}"
+    state = st.session_state
+    key = f"tag grid {state.get('tag grid resets', 0)} {hash(tuple(entry.tag.id for entry in entries))}"
+
+    def reset() -> None:
+        """Drop what the grid lays over the stored tags. That also loses its place, so it is done only when needed."""
+        state["tag grid resets"] = state.get("tag grid resets", 0) + 1
 
     def save() -> None:
-        st.session_state["tag edits"] = st.session_state.get("tag edits", 0) + 1
-        # Laid over the stored tags, so that a colleague's edit of another cell is kept.
-        stored = tag_list.by_id(store)
+        # The grid reports all its edits each time. Only the new ones are saved, so that a colleague's are kept.
         edits = {
-            entries[int(row)].tag.id: cells for row, cells in st.session_state[key]["edited_rows"].items()
+            (entries[int(row)].tag.id, column, value or "")
+            for row, cells in state[key]["edited_rows"].items()
+            for column, value in cells.items()
         }
-        tag_list.save(store, [_edited(stored[id], cells) for id, cells in edits.items() if id in stored])
+        new, state[f"saved {key}"] = edits - state.get(f"saved {key}", set()), edits
+        before = tag_list.by_id(store)
+        edited = dict(before)
+        for id, column, value in new:
+            if id in edited:
+                edited[id] = _edited(edited[id], column, value)
+        try:
+            tag_list.save(store, [tag for id, tag in edited.items() if tag != before[id]])
+        except UserError:
+            reset()
+            raise
+        if any(column == "name" or not value for _id, column, value in new):
+            reset()
+        actions.tell(_("Saved."))
 
     tags, text = [entry.tag for entry in entries], st.column_config.TextColumn
     proposing = any(entry.proposed_kind and not entry.tag.kind for entry in entries)
@@ -55,23 +75,21 @@ def draw(store: Store, entries: Sequence[tag_list.Entry]) -> None:
         },
         key=key,
         on_change=on(save),
-        height=min(560, 38 + 35 * len(tags)),
+        height=38 + 35 * min(len(tags), _VISIBLE_ROWS),
         alt=_("Tags"),
     )
 
 
-def _edited(tag: Tag, changed: Mapping[str, str | None]) -> Tag:
-    cells = {column: value or "" for column, value in changed.items()}
-    aliases = parse_tags(cells["aliases"]) if "aliases" in cells else tag.aliases
-    return replace(
-        tag,
-        name=cells.get("name", tag.name),
-        kind=cells.get("kind", tag.kind),
-        definition=cells.get("definition", tag.definition),
-        # The old name stays as an alias, since the tagger goes on using it.
-        aliases=(*aliases, tag.name) if "name" in cells else aliases,
-        reworded={
-            **tag.reworded,
-            **{language: cells[language] for language in _LANGUAGES if language in cells},
-        },
-    )
+def _edited(tag: Tag, column: str, value: str) -> Tag:
+    match column:
+        case "name":
+            # The old name stays as an alias, since the tagger goes on using it.
+            return replace(tag, name=value, aliases=(*tag.aliases, tag.name))
+        case "kind":
+            return replace(tag, kind=value)
+        case "definition":
+            return replace(tag, definition=value)
+        case "aliases":
+            return replace(tag, aliases=parse_tags(value))
+        case language:
+            return replace(tag, reworded={**tag.reworded, cast(Language, language): value})

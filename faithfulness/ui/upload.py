@@ -1,19 +1,22 @@
 """Taking a file or pasted cells, and letting the user correct what was understood."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
 import streamlit as st
 
+from faithfulness.domain import Row
 from faithfulness.errors import UserError
 from faithfulness.files.rows import PASTED, RowFile, UnclearColumns, read_rows
 from faithfulness.i18n import _
 from faithfulness.store import Store
-from faithfulness.ui import show
-from faithfulness.usecases import runs
+from faithfulness.text import shorten
+from faithfulness.ui import actions, show
+from faithfulness.usecases import runs, wording
 
-TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl", "ndjson"]
+_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl", "ndjson"]
+_PREVIEWED = 5
 
 
 class Source(NamedTuple):
@@ -33,15 +36,28 @@ class _Options(NamedTuple):
     id: str | None = None
 
 
+def at_once(label: str, take: Callable[[bytes, str], str]) -> None:
+    """A file field that hands its file's bytes and name to `take`, and shows the message that comes back."""
+
+    def uploaded() -> None:
+        if file := st.session_state[label]:
+            actions.tell(take(file.getvalue(), file.name))
+
+    st.file_uploader(label, type=_TYPES, key=label, on_change=actions.on(uploaded))
+
+
 def source() -> Source | None:
-    file_tab, paste_tab = st.tabs([_("Upload a file"), _("Paste cells")])
+    """The file or the pasted cells, whichever tab is open."""
+    file_tab, paste_tab = st.tabs([_("Upload a file"), _("Paste cells")], on_change="rerun")
     file = file_tab.file_uploader(
-        _("A file with a column of feedback and a column of predicted tags"), type=TYPES
+        _("A file with a column of feedback and a column of predicted tags"), type=_TYPES
     )
-    pasted = paste_tab.text_area(_("Cells copied from a spreadsheet: the feedback and its tags"), height=160)
-    if file:
-        return Source(file.file_id, file.name, file.getvalue())
-    return Source(str(hash(pasted)), PASTED, pasted.encode()) if pasted.strip() else None
+    with paste_tab, st.form("paste", border=False):
+        pasted = st.text_area(_("Cells copied from a spreadsheet: the feedback and its tags"), height=140)
+        st.form_submit_button(_("Read the cells"))
+    if paste_tab.open:
+        return Source(str(hash(pasted)), PASTED, pasted.encode()) if pasted.strip() else None
+    return Source(file.file_id, file.name, file.getvalue()) if file else None
 
 
 def understood(store: Store, given: Source) -> RowFile | None:
@@ -57,6 +73,27 @@ def understood(store: Store, given: Source) -> RowFile | None:
     if layout := st.session_state.get(f"layout {given.identity}"):
         _choose_columns(given.identity, options, *layout)
     return read if isinstance(read, RowFile) else None
+
+
+def preview(rows: Sequence[Row]) -> None:
+    no_feedback = sum(not row.feedback for row in rows)
+    no_tags = sum(bool(row.feedback) and not row.tags for row in rows)
+    others = list(rows[0].columns)[:3]
+    with st.container(gap="xxsmall"):
+        show.line(show.strong(wording.row_counts(len(rows), no_feedback, no_tags)))
+        show.table(
+            ["id", _("Feedback"), _("Tags"), *(shorten(name, 30) for name in others)],
+            [
+                (
+                    row.id,
+                    shorten(row.feedback, 120),
+                    show.pills(row.tags),
+                    *(shorten(row.columns[name], 30) for name in others),
+                )
+                for row in rows[:_PREVIEWED]
+            ],
+            _("The first rows"),
+        )
 
 
 def _read(store: Store, given: Source, options: _Options) -> RowFile | UserError:

@@ -1,4 +1,4 @@
-"""One tag's verdict with its controls, and a feedback's history."""
+"""A checked feedback's verdicts with their controls, and its history."""
 
 import streamlit as st
 
@@ -6,10 +6,10 @@ from faithfulness.domain import Verdict
 from faithfulness.i18n import _, ngettext
 from faithfulness.store import Store
 from faithfulness.store.judgements import SavedJudgement
-from faithfulness.text import language_of
-from faithfulness.ui import session, show
+from faithfulness.text import language_of, shorten
+from faithfulness.ui import actions, session, show
 from faithfulness.ui.actions import on
-from faithfulness.usecases import check, reviewing, tag_list
+from faithfulness.usecases import check, results, reviewing, runs, tag_list
 from faithfulness.usecases.results import CaseResult, TagResult
 
 
@@ -22,34 +22,52 @@ def score_line(case: CaseResult) -> str:
     )
 
 
-def tag_card(store: Store, run_id: int, feedback_id: int, result: TagResult) -> None:
-    key, judgement = f"{run_id}-{result.tag.id}", result.judgement
-    with st.container(border=True, key=f"tag-{key}"):
-        unsure = judgement and judgement.unsure and result.source == "judge"
-        show.line(
+def draw(store: Store, checked: check.Checked) -> None:
+    case = checked.case
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.text(case.feedback, "feedback")
+            st.header(score_line(case), anchor=False, width="content")
+        for kind in results.crowded_kinds(result.tag for result in case.tags):
+            show.notice(_("Only one {kind} tag is allowed.", kind=kind), "warning")
+        for result in case.tags:
+            key = f"{checked.run.id}-{result.tag.id}"
+            with st.container(border=True, key=f"tag-{key}"):
+                said, controls = st.columns([5, 3])
+                with said, st.container(gap="xxsmall"):
+                    _opinions(result)
+                    if result.judgement:
+                        _evidence(store, result.judgement)
+                with controls, st.container(gap="xsmall"):
+                    _controls(store, checked.run.id, case.id, result, key)
+        with st.expander(_("History of this feedback"), type="compact"):
+            history(store, case.id)
+            st.button(
+                _("Delete this check, keeping its reviews"), on_click=on(runs.delete, store, checked.run.id)
+            )
+
+
+def _opinions(result: TagResult) -> None:
+    """The verdict that counts. Once people have spoken, the judge's own stands beside theirs."""
+    judgement, reviews = result.judgement, result.decision.reviews if result.decision else ()
+    unsure = judgement and judgement.unsure and result.source == "judge"
+    rows = [
+        [
             show.verdict(result.verdict),
             show.pill(_("unsure"), "warning") if unsure else "",
             show.pill(_("disputed"), "warning") if result.disputed else "",
             show.strong(result.tag.name),
             show.quiet(result.statement),
-        )
-        if judgement:
-            show.line(
-                show.quiet(_("Judge")),
-                show.verdict_word(judgement.verdict),
-                judgement.reason or judgement.error,
-            )
-        for review in result.decision.reviews if result.decision else ():
-            stance = _("override") if result.judge_verdict not in (None, review.verdict) else ""
-            show.line(
-                show.quiet(review.reviewer),
-                show.verdict_word(review.verdict),
-                stance and show.pill(stance, "info"),
-                review.reason,
-            )
-        _controls(store, run_id, feedback_id, result, key)
-        if judgement:
-            _evidence(store, judgement)
+        ]
+    ]
+    if judgement:
+        who = show.opinion(_("Judge"), judgement.verdict) if reviews else ""
+        rows.append([who + (judgement.reason or judgement.error)])
+    for review in reviews:
+        overrides = result.judge_verdict not in (None, review.verdict)
+        said = show.opinion(review.reviewer, review.verdict) + review.reason
+        rows.append([said, show.pill(_("override"), "info") if overrides else ""])
+    show.lines(*rows)
 
 
 def _controls(store: Store, run_id: int, feedback_id: int, result: TagResult, key: str) -> None:
@@ -72,15 +90,22 @@ def _controls(store: Store, run_id: int, feedback_id: int, result: TagResult, ke
             (_("Confirm"), "check", judged),
             (_("Override"), "swap_horiz", "no" if judged == "yes" else "yes"),
         ]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for label, icon, verdict in choices:
             st.button(
                 label,
                 key=f"{verdict}-{key}",
                 icon=f":material/{icon}:",
                 type="primary" if own and own.verdict == verdict else "secondary",
+                size="medium",
+                width="stretch",
                 on_click=on(save, verdict),
             )
+        undo = on(reviewing.undo, store, own.action) if own and reviewing.stands_alone(store, own) else None
+        st.button(
+            _("Undo"), f"undo-{key}", icon=":material/undo:", size="medium", disabled=not undo, on_click=undo
+        )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.text_input(
             _("Reason"),
             own.reason if own else "",
@@ -90,49 +115,39 @@ def _controls(store: Store, run_id: int, feedback_id: int, result: TagResult, ke
             max_chars=1000,
             on_change=on(save, own.verdict) if own else "rerun",
         )
-        undo = on(reviewing.undo, store, own.action) if own and reviewing.stands_alone(store, own) else None
-        st.button(
-            _("Undo"),
-            key=f"undo-{key}",
-            icon=":material/undo:",
-            disabled=not undo,
-            on_click=undo,
-            type="tertiary",
-        )
-        with (
-            st.popover(_("Reword"), icon=":material/edit:", type="tertiary"),
-            st.form(f"reword-{key}", border=False),
-        ):
-            st.text_area(_("Statement"), result.statement, key=f"statement-{key}", max_chars=1000, width=420)
-            st.caption(_("Used for this tag from now on. Leave it empty to let the judge word it."))
-            st.form_submit_button(
-                _("Save statement"), on_click=on(_reword, store, result, f"statement-{key}")
-            )
+        _reword(store, result, f"statement-{key}")
 
 
 def _reword(store: Store, result: TagResult, key: str) -> None:
-    tag_list.reword(store, result.tag.id, language_of(result.feedback), st.session_state.pop(key))
+    def save() -> None:
+        tag_list.reword(store, result.tag.id, language_of(result.feedback), st.session_state.pop(key))
+        actions.tell(_("Saved. The next check of this tag uses it."))
+
+    with (
+        st.popover(_("Reword"), icon=":material/edit:", type="tertiary"),
+        st.form(f"form-{key}", border=False),
+    ):
+        st.text_area(_("Statement"), result.statement, key=key, max_chars=1000, width=420)
+        st.caption(_("Used for this tag from now on. Leave it empty to let the judge word it."))
+        st.form_submit_button(_("Save statement"), on_click=on(save))
 
 
 def _evidence(store: Store, judgement: SavedJudgement) -> None:
     examples, exchange = check.evidence(store, judgement)
     label = ngettext("What the judge saw: {n} example", "What the judge saw: {n} examples", len(examples))
     with st.expander(label, type="compact"):
-        if examples:
-            show.table(
-                [_("Feedback"), _("Tag"), _("Verdict"), _("Reason")],
-                [(e.feedback, e.tag, show.verdict(e.verdict), e.reason) for e in examples],
-                _("Examples"),
-            )
-        else:
+        for example in examples:
+            said = [show.verdict(example.verdict), show.strong(example.tag), show.quiet(example.reason)]
+            show.lines([shorten(example.feedback, 300)], said)
+        if not examples:
             st.caption(
                 _("None of your reviews bore on this verdict. Confirm or override it, and the next one may.")
             )
         if exchange:
             st.caption(_("Prompt"))
-            st.code(exchange.prompt, language=None, wrap_lines=True)
+            show.verbatim(exchange.prompt)
             st.caption(_("Reply"))
-            st.code(exchange.reply, language=None, wrap_lines=True)
+            show.verbatim(exchange.reply)
 
 
 def history(store: Store, feedback_id: int) -> None:

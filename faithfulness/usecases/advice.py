@@ -5,8 +5,8 @@ from typing import Literal
 
 from faithfulness.i18n import _, ngettext
 from faithfulness.stats.precision import MINIMUM_AUDIT
-from faithfulness.usecases.quality import Quality, TagQuality
-from faithfulness.usecases.wording import percent
+from faithfulness.usecases.quality import Mistake, Quality, TagQuality
+from faithfulness.usecases.wording import interval, percent
 
 _GOOD_ENOUGH = 0.85
 _NARROW_ENOUGH = 0.1
@@ -33,7 +33,7 @@ def footing(quality: Quality) -> str:
     precision, rows = quality.precision, len(quality.audit.usable)
     if precision is None:
         return _(
-            "Unchecked: the judge makes mistakes too, so this is not how many are right. An audit will tell."
+            "Unchecked: the judge makes mistakes too, so the share that is really right may be quite different."
         )
     if precision.low == precision.high:
         return _("Every row has been reviewed, so this is exact.")
@@ -48,6 +48,17 @@ def footing(quality: Quality) -> str:
 
 def worst(quality: Quality) -> list[TagQuality]:
     return [q for q in quality.by_tag if q.precision and q.precision.estimate < _GOOD_ENOUGH][:_WORST]
+
+
+def verdict_on(tag: TagQuality) -> str:
+    assert tag.precision
+    return _("{share} right ({range})", share=percent(tag.precision.estimate), range=interval(tag.precision))
+
+
+def mistake(found: Mistake) -> str:
+    if found.predicted is None:
+        return found.right.name
+    return _("{wrong}, should be {right}", wrong=found.predicted.name, right=found.right.name)
 
 
 def remaining(tag: TagQuality) -> str:
@@ -89,13 +100,15 @@ def next_steps(quality: Quality) -> list[Step]:
 
 def _fix(quality: Quality, tag: TagQuality) -> str:
     assert tag.precision
-    text = _(
-        "Plan on about {right} rows for {tag}, not {rows}.",
-        right=f"{round(tag.precision.estimate * tag.rows):,}",
-        tag=tag.tag.name,
-        rows=f"{tag.rows:,}",
-    )
+    name = tag.tag.name
     usual = next((m for m in quality.confusions if m.predicted == tag.tag and len(m.feedback_ids) > 1), None)
     if usual:
-        return f"{text} " + _("Tell the tagger how it differs from {other}.", other=usual.right.name)
-    return f"{text} " + _("Give the tagger a stricter definition of it.")
+        fix = _("Tell the tagger how {tag} differs from {other}.", tag=name, other=usual.right.name)
+    else:
+        fix = _("Give the tagger a stricter definition of {tag}.", tag=name)
+    count = _(
+        "Only about {right} of its {rows} rows belong there.",
+        right=f"{round(tag.precision.estimate * tag.rows):,}",
+        rows=f"{tag.rows:,}",
+    )
+    return f"{fix} {count}"

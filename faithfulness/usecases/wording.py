@@ -94,8 +94,27 @@ def agreement(found: "Agreement") -> str:
         agreed=share(found.agreed),
         caught=share(found.caught),
         rejected=share(found.wrongly_rejected),
-        kappa="–" if found.kappa is None else f"{found.kappa:.2f}",
+        kappa=kappa(found),
     )
+
+
+def kappa(found: "Agreement") -> str:
+    return "–" if found.kappa is None else f"{found.kappa:.2f}"
+
+
+def trust(audit: "Agreement", others: "Agreement") -> str:
+    """Only an audit speaks for the whole run."""
+    if audit.caught and audit.wrongly_rejected:
+        return _(
+            "In the audit, it caught {caught} of the wrong tags and rejected {rejected} of the right ones.",
+            caught=percent(audit.caught.estimate),
+            rejected=percent(audit.wrongly_rejected.estimate),
+        )
+    if audit.tags:
+        return _("Not known yet: the audit needs both right and wrong tags.")
+    if others.tags:
+        return _("Not known yet: reviews outside an audit favour the hard rows.")
+    return _("Not known yet: nobody has reviewed this run.")
 
 
 def trial(done: "Trial") -> str:
@@ -107,7 +126,7 @@ def trial(done: "Trial") -> str:
     else:
         answer = _("No, the judge did worse with the examples, by more than chance would explain.")
     counts = _(
-        "Of {tags} held-out tags, the examples fixed {fixed} and broke {broken}.",
+        "Of {tags} tags tested, the examples fixed {fixed} and broke {broken}.",
         tags=f"{len(done.outcomes):,}",
         fixed=fixed,
         broken=broken,

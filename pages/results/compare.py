@@ -26,21 +26,21 @@ if not found.shared:
     show.notice(_("These runs have no feedback in common. Choose two runs over the same feedback."))
     st.stop()
 
-with st.container(border=True):
+with st.container(border=True, gap="xsmall"):
     show.text(wording.comparison(found), "headline")
     if found.difference:
         show.text(wording.difference(found.difference))
     counts = _(
-        "They differ on {differing} of {shared} distinct feedback.",
+        "The runs share {shared} pieces of feedback, and tag {differing} of them differently.",
         differing=f"{found.differing:,}",
         shared=f"{found.shared:,}",
     )
-    show.text(counts, "quiet")
+    show.text(counts)
     if found.unreviewed:
         label = ngettext(
             "Review the {n} row that is left", "Review the {n} rows that are left", len(found.unreviewed)
         )
-        st.caption(_("Only rows where the runs differ need a review, and earlier reviews count."))
+        show.text(_("Only rows where the runs differ need a review, and earlier reviews count."), "quiet")
         if st.button(label, type="primary"):
             links.go("review", run=second, against=first)
 
@@ -48,8 +48,11 @@ if found.by_tag:
     st.header(_("What changed, by tag"), anchor=False)
 
     def counted(run_id: int, rows: comparison.Rows) -> str:
-        ids = ",".join(map(str, rows.feedback_ids[:300]))
-        return show.anchor(f"{rows.total:,}", links.rows_address(run_id, ids=ids)) if rows.total else "0"
+        return (
+            show.anchor(f"{rows.total:,}", links.feedback_address(run_id, rows.feedback_ids))
+            if rows.total
+            else "0"
+        )
 
     show.table(
         [_("Tag"), _("Rows gained"), _("Rows lost"), _("Reviewed as better"), _("Reviewed as worse")],

@@ -1,9 +1,9 @@
 import streamlit as st
 
+from faithfulness import limits
 from faithfulness.domain import DEFAULT_QUESTION
 from faithfulness.i18n import _
-from faithfulness.text import shorten
-from faithfulness.ui import actions, empty, links, session, show, upload
+from faithfulness.ui import actions, empty, inputs, links, session, show, upload
 from faithfulness.usecases import importing, judging, runs, wording
 
 TRY_FIRST = 20
@@ -12,11 +12,17 @@ store, choice = session.store(), session.choice()
 
 st.title(_("Import tagged feedback"))
 
+if session.in_demo():
+    show.notice(
+        _("What you import here is deleted with the demo. For real work, leave the demo first."), "warning"
+    )
+
 source = upload.source()
 if source is None:
     st.caption(
         _(
-            "Any export will do. Columns are recognised by name, and the others are kept for filtering and export."
+            "Any export of up to {rows} rows will do. Columns are recognised by name, and the others are kept.",
+            rows=f"{limits.ROWS:,}",
         )
     )
     empty.demo_button()
@@ -24,37 +30,25 @@ if source is None:
 read = upload.understood(store, source)
 if read is None:
     st.stop()
-
-no_feedback = sum(not row.feedback for row in read.rows)
-no_tags = sum(bool(row.feedback) and not row.tags for row in read.rows)
-show.line(show.strong(wording.row_counts(len(read.rows), no_feedback, no_tags)))
-others = list(read.rows[0].columns)[:3]
-show.table(
-    ["id", _("Feedback"), _("Tags"), *others],
-    [
-        (
-            row.id,
-            shorten(row.feedback, 120),
-            show.pills(row.tags),
-            *(shorten(row.columns[name], 30) for name in others),
-        )
-        for row in read.rows[:5]
-    ],
-    _("The first rows"),
-)
+upload.preview(read.rows)
 
 left, right = st.columns([1, 2])
 name = left.text_input(_("Name of the run"), placeholder=source.title, max_chars=200)
-question = right.text_input(_("What the tagger was asked"), read.question or DEFAULT_QUESTION, max_chars=2000)
+with right:
+    question = inputs.question(read.question or DEFAULT_QUESTION)
 
 endpoint = choice.endpoint(session.typed_keys()) if choice.judge == "llm" else None
-if endpoint:
-    show.notice(wording.quote(importing.quote_rows(store, read.rows, choice, session.typed_keys(), question)))
-else:
-    st.caption(_("The local judge will judge them. Nothing leaves this machine."))
+with show.slot("cost"):
+    if endpoint:
+        with st.spinner(_("Working out the cost…")):
+            show.notice(
+                wording.quote(importing.quote_rows(store, read.rows, choice, session.typed_keys(), question))
+            )
 
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="center"):
     whole = st.button(_("Judge all rows"), type="primary")
+    if not endpoint:
+        show.text(_("The local judge will judge them. Nothing leaves this machine."), "quiet")
     trying = (
         bool(endpoint)
         and len(read.rows) > TRY_FIRST

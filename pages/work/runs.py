@@ -1,19 +1,16 @@
-from math import ceil
-
 import streamlit as st
 
 from faithfulness.i18n import _
-from faithfulness.ui import empty, links, run_card, session
+from faithfulness.ui import actions, empty, links, run_card, session, show
 
 PER_PAGE = 5
 
-st.title(_("Runs"))
+heading = show.heading(_("Runs"))
 runs = empty.runs_or_stop(_("A run is a file of feedback with predicted tags, judged by one judge."))
-links.link("import", _("Import a file"), "upload_file")
+if heading.button(_("Import a file"), icon=":material/upload_file:"):
+    links.go("import")
 
 cards = st.container()
-pages = ceil(len(runs) / PER_PAGE)
-start = (st.pagination(pages) - 1) * PER_PAGE if pages > 1 else 0
-with cards:
-    for run in runs[start : start + PER_PAGE]:
+for run in actions.paged(runs, PER_PAGE, key="runs page"):
+    with cards:
         run_card.draw(session.store(), run)

@@ -1,0 +1,85 @@
+"""Writing, editing and erasing one example."""
+
+import streamlit as st
+
+from faithfulness.domain import Verdict
+from faithfulness.i18n import _, ngettext
+from faithfulness.store import Store
+from faithfulness.store.examples import Listed
+from faithfulness.text import shorten
+from faithfulness.ui import actions, session, show, verdicts
+from faithfulness.ui.actions import on
+from faithfulness.usecases import library, tag_list
+
+_VERDICTS: list[Verdict] = ["yes", "no"]
+
+
+def write(store: Store) -> None:
+    state = st.session_state
+
+    def save() -> None:
+        text, tag, verdict, reason = (state[f"new {part}"] for part in ("text", "tag", "verdict", "reason"))
+        library.write(store, text, tag or "", verdict, reason, session.reviewer())
+        state["new text"] = state["new reason"] = ""
+        actions.tell(_("Saved."))
+
+    st.write(_("Teach the judge a case that has not come up yet."))
+    with st.form("write example", border=False):
+        st.text_area(_("Feedback"), key="new text")
+        left, right = st.columns(2)
+        names = [tag.name for tag in tag_list.by_id(store).values()]
+        left.selectbox(
+            _("Tag"), names, None, key="new tag", accept_new_options=True, placeholder=_("Choose or type one")
+        )
+        with right:
+            _verdict_input("yes", "new verdict")
+        st.text_input(_("Reason"), key="new reason", max_chars=1000, placeholder=_("Why? (optional)"))
+        st.form_submit_button(_("Save example"), type="primary", on_click=on(save))
+
+
+def edit(store: Store, example: Listed) -> None:
+    show.text(example.feedback, "feedback")
+    show.line(show.strong(example.tag), show.quiet(f"{example.reviewer} · {show.local_time(example.time)}"))
+    with st.form(f"edit {example.id}", border=False):
+        verdict = _verdict_input(example.verdict, f"verdict {example.id}")
+        reason = st.text_input(_("Reason"), example.reason, max_chars=1000)
+        statement = st.text_input(_("Statement"), example.statement, max_chars=1000)
+        if st.form_submit_button(_("Save changes"), type="primary"):
+            library.edit(store, example, session.reviewer(), verdict, reason, statement)
+            actions.tell(_("Saved."))
+            st.rerun()
+    seen = library.shown_to(store, example)
+    with st.container(gap="xxsmall"):
+        with st.expander(
+            ngettext("Shown to {n} verdict", "Shown to {n} verdicts", len(seen)), type="compact"
+        ):
+            rows = [
+                (shorten(text, 160), show.verdict(judge), show.verdict(person) if person else "")
+                for text, judge, person in seen[:100]
+            ]
+            show.table([_("Feedback"), _("Judge"), _("People")], rows, _("Verdicts"))
+        with st.expander(_("History of this feedback"), type="compact"):
+            verdicts.history(store, example.feedback_id)
+    erase_button(store, example.feedback_id)
+
+
+def erase_button(store: Store, feedback_id: int) -> None:
+    with st.popover(_("Delete for good"), icon=":material/delete_forever:"), st.container(width=360):
+        st.write(
+            _(
+                "This feedback goes from every run, review, stored prompt and cache, and cannot be brought back. "
+                "Backups and exports made earlier still hold it."
+            )
+        )
+        if st.button(_("Yes, delete it"), key=f"erase {feedback_id}", type="primary"):
+            with st.spinner(_("Deleting…")):
+                library.erase(store, feedback_id)
+                actions.tell(_("Deleted for good. Backups and exports made earlier still hold it."))
+            st.rerun()
+
+
+def _verdict_input(chosen: Verdict, key: str) -> Verdict:
+    words = {verdict: show.verdict_word(verdict) for verdict in _VERDICTS}
+    return st.radio(
+        _("The tag is"), _VERDICTS, _VERDICTS.index(chosen), words.__getitem__, key, horizontal=True
+    )

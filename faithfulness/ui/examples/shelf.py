@@ -1,0 +1,105 @@
+"""Finding examples, and pinning or retiring them."""
+
+from typing import cast
+
+import streamlit as st
+
+from faithfulness.domain import ExampleState, Verdict
+from faithfulness.i18n import _, ngettext
+from faithfulness.store import Store
+from faithfulness.store.examples import Listed, Outcome, Shelf
+from faithfulness.text import shorten
+from faithfulness.ui import actions, links, session, show
+from faithfulness.ui.actions import on
+from faithfulness.ui.examples import editor
+from faithfulness.usecases import library, tag_list
+
+_PER_PAGE = 10
+
+
+def browse(store: Store) -> None:
+    tags = {str(id): tag.name for id, tag in tag_list.by_id(store).items()}
+    shelves = {
+        "in use": _("In use"),
+        "pinned": _("Pinned"),
+        "overrides": _("Overrides"),
+        "outdated": _("Needs another look"),
+        "retired": _("Retired"),
+    }
+    with st.container(horizontal=True):
+        text = links.search(_("Search"), "text")
+        tag = links.select(_("Tag"), "tag", {"": _("Any")} | tags)
+        verdict = links.select(_("Verdict"), "verdict", {"": _("Any"), "yes": _("Right"), "no": _("Wrong")})
+        shelf = links.select(_("Show"), "shelf", shelves, "in use")
+    found, total = library.search(
+        store, cast(Shelf, shelf), text, int(tag) if tag else None, cast(Verdict, verdict) or None
+    )
+    if found:
+        listed = _("The newest {count} are listed.", count=len(found)) if total > len(found) else ""
+        show.line(show.quiet(ngettext("{n} example.", "{n} examples.", total) + f" {listed}"))
+        outcomes, rows = library.outcomes(store), st.container(gap="xsmall")
+        for example in actions.paged(found, _PER_PAGE, key=f"page {text} {tag} {verdict} {shelf}"):
+            with rows.container(border=True):
+                row(store, example, outcomes.get(example.id), outdated=shelf == "outdated")
+    elif text or tag or verdict or shelf != "in use":
+        show.notice(_("No examples match these filters."))
+    else:
+        show.notice(
+            _(
+                "No examples yet. Each verdict that you confirm or override becomes one, and teaches the judge."
+            )
+        )
+        links.link("check", _("Check some feedback"))
+
+
+def row(
+    store: Store, example: Listed, outcome: Outcome | None = None, *, outdated: bool = False, place: str = ""
+) -> None:
+    """`place` tells apart the rows of an example that a page shows more than once."""
+    key = f"{place} {example.feedback_id} {example.tag_id}"
+
+    def state_button(label: str, icon: str, state: ExampleState, done: str) -> None:
+        def change() -> None:
+            library.set_state(store, [example], state)
+            actions.tell(done)
+
+        st.button(label, f"{state} {key}", icon=f":material/{icon}:", size="medium", on_click=on(change))
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        _summary(example, outcome)
+        if outdated:
+            unchanged = (example.verdict, example.reason, example.statement)
+            renew = on(library.edit, store, example, session.reviewer(), *unchanged)
+            st.button(
+                _("Still holds"), f"renew {key}", icon=":material/check:", size="medium", on_click=renew
+            )
+        if example.state == "retired":
+            state_button(_("Restore"), "restore", "active", _("Restored."))
+        else:
+            if example.state == "pinned":
+                state_button(_("Unpin"), "keep_off", "active", _("Unpinned."))
+            else:
+                state_button(
+                    _("Pin"), "keep", "pinned", _("Pinned. The judge looks at pinned examples first.")
+                )
+            state_button(_("Retire"), "archive", "retired", _("Retired. The judge no longer learns from it."))
+        if st.button(_("Edit"), f"edit {key}", icon=":material/edit:", size="medium"):
+            st.dialog(_("Example"), width="medium")(actions.guarded(editor.edit))(store, example)
+
+
+def _summary(example: Listed, outcome: Outcome | None) -> None:
+    record = outcome and _(
+        "After it was shown, people agreed with the judge on {agreed} and overrode {overrode}.",
+        agreed=outcome.agreed,
+        overrode=outcome.overrode,
+    )
+    show.lines(
+        [shorten(example.feedback, 200)],
+        [
+            show.verdict(example.verdict),
+            show.strong(example.tag),
+            show.pill(_("pinned"), "info") if example.state == "pinned" else "",
+            show.pill(_("override"), "info") if example.override else "",
+            show.quiet(" · ".join(filter(None, (example.reviewer, example.reason, record)))),
+        ],
+    )

@@ -1,0 +1,61 @@
+"""Previewing a prompt, moving examples between installations, and meeting an erasure request."""
+
+import streamlit as st
+
+from faithfulness.files.reviews import read_reviews, review_records
+from faithfulness.files.writing import write_table
+from faithfulness.i18n import _, ngettext
+from faithfulness.store import Store
+from faithfulness.text import shorten
+from faithfulness.ui import actions, session, show, upload
+from faithfulness.ui.examples import editor
+from faithfulness.usecases import library, reviewing
+
+
+def preview(store: Store) -> None:
+    st.write(_("See the prompt that a language model would get now, with its examples. Nothing is sent."))
+    with st.form("preview", border=False):
+        left, right = st.columns([3, 2])
+        feedback = left.text_area(_("Feedback"), height=68)
+        tags = right.text_area(_("Predicted tags"), height=68)
+        pressed = st.form_submit_button(_("Show the prompt"), type="primary")
+    if pressed:
+        with st.spinner(_("Choosing examples…")):
+            prompt = library.preview_prompt(store, feedback, tags, session.choice())
+        show.verbatim(prompt)
+
+
+def files(store: Store) -> None:
+    def take(data: bytes, name: str) -> str:
+        new = reviewing.import_reviews(store, read_reviews(data, name))
+        return ngettext("Imported {n} new review.", "Imported {n} new reviews.", new)
+
+    out, into = st.columns(2, border=True)
+    with out:
+        st.write(_("All the examples as JSON Lines, to keep in git or to import into another installation."))
+        actions.download(
+            _("Export the examples"),
+            "examples.jsonl",
+            lambda file: write_table(
+                file, "jsonl", *review_records(reviewing.current(store, examples_only=True))
+            ),
+        )
+    with into:
+        upload.at_once(
+            _("Import such an export, or any file with the columns feedback, tag and verdict"), take
+        )
+
+
+def erasure(store: Store) -> None:
+    label = _("Find a user's feedback, reviewed or not, to delete it for good")
+    if not (words := st.text_input(label, icon=":material/search:").strip()):
+        return
+    found = library.find_feedback(store, words)
+    if not found:
+        show.notice(_("No stored feedback holds these words."))
+    for feedback_id, text in found.items():
+        with st.container(
+            border=True, horizontal=True, vertical_alignment="center", key=f"found-{feedback_id}"
+        ):
+            show.text(shorten(text, 300))
+            editor.erase_button(store, feedback_id)

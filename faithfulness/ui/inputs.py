@@ -1,0 +1,37 @@
+"""Fields that more than one page asks for."""
+
+import streamlit as st
+
+from faithfulness.domain import DEFAULT_QUESTION
+from faithfulness.i18n import _
+from faithfulness.ui import session
+from faithfulness.usecases import choice
+
+
+def question(given: str) -> str:
+    """The default is shown translated but returned as it is, so that a run resumes in either language."""
+    default = _("Which tags fit this feedback? Give at most one module, and any types that apply.")
+    shown = default if given == DEFAULT_QUESTION else given
+    typed = st.text_area(
+        _("What the tagger was asked"),
+        shown,
+        height=68,
+        max_chars=2000,
+        key=f"question {shown}",
+        persist_state="session",
+    ).strip()
+    return DEFAULT_QUESTION if typed in ("", default) else typed
+
+
+def api_key(base_url: str) -> None:
+    """There is a field for each address, so that a key typed for one server is never sent to the next."""
+    address, typed = choice.address(base_url), session.typed_keys()
+    field = f"key {address}"
+
+    def keep() -> None:
+        typed[address] = st.session_state[field].strip()
+
+    held = _("A key is set for this address") if choice.key_for(address, typed) else ""
+    st.text_input(
+        _("API key"), type="password", key=field, placeholder=held, autocomplete="off", on_change=keep
+    )
