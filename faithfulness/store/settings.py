@@ -7,10 +7,16 @@ from sqlite_utils import Database
 
 
 class Revision(NamedTuple):
+    identity: str
+    """Tells one database from another that took its place, as a rebuilt demo does."""
     tags: int
     """Rises when the tag list is edited, or feedback is deleted."""
     reviews: int
     """Rises by one for each changed decision."""
+
+    @property
+    def without_reviews(self) -> "Revision":
+        return self._replace(reviews=0)
 
     @property
     def total(self) -> int:
@@ -27,7 +33,7 @@ def put(db: Database, name: str, value: object) -> None:
 
 
 def revision(db: Database) -> Revision:
-    return Revision(get(db, "tags_revision"), get(db, "reviews_revision"))
+    return Revision(get(db, "identity"), get(db, "tags_revision"), get(db, "reviews_revision"))
 
 
 def advance(db: Database, counter: Literal["tags", "reviews"], steps: int = 1) -> None:

@@ -3,10 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from sqlite_utils import Database
-
 from faithfulness.domain import Row
-from faithfulness.store import Store, audits, runs, tags
+from faithfulness.store import Database, Store, audits, runs, tags
 from faithfulness.usecases.runs import existing
 
 

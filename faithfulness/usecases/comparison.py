@@ -124,12 +124,12 @@ def _same_precision(overlap: _Overlap, sample: Sample) -> Estimate | None:
 
 def _overlap_now(store: Store, first_id: int, second_id: int) -> _Overlap:
     with store.reading() as db:
-        version = (settings.get(db, "identity"), settings.revision(db).tags)
+        version = settings.revision(db).without_reviews
     return _overlap(store, first_id, second_id, version)
 
 
 @lru_cache(maxsize=2)
-def _overlap(store: Store, first_id: int, second_id: int, version: tuple[str, int]) -> _Overlap:
+def _overlap(store: Store, first_id: int, second_id: int, version: settings.Revision) -> _Overlap:
     with store.reading() as db:
         first = tallies.tags_by_feedback(db, first_id, second_id)
         second = tallies.tags_by_feedback(db, second_id, first_id)
@@ -142,5 +142,5 @@ def _overlap(store: Store, first_id: int, second_id: int, version: tuple[str, in
         elif first_ids:
             same.add(id)
             same_rows, same_tags = same_rows + rows, same_tags + rows * len(first_ids)
-    differing.sort(key=lambda d: digest(f"{version[0]} {d.feedback_id}"))
+    differing.sort(key=lambda d: digest(f"{version.identity} {d.feedback_id}"))
     return _Overlap(differing, frozenset(same), same_rows, same_tags)

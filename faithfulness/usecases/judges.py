@@ -7,10 +7,8 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from sqlite_utils import Database
-
 from faithfulness.domain import DEFAULT_QUESTION, Case, Endpoint, Example, Verdict
-from faithfulness.store import Store, examples, feedback, judgements, runs, settings, tags
+from faithfulness.store import Database, Store, examples, feedback, judgements, runs, settings, tags
 from faithfulness.store.caches import StoredMemory
 from faithfulness.usecases import results
 
@@ -28,7 +26,7 @@ class _Kept:
 
     lock: Lock = field(default_factory=Lock)
     judge: "LocalJudge | None" = None
-    studied: object = None
+    studied: tuple[settings.Revision, list[int]] | None = None
     learned: int = -1
 
 
@@ -49,7 +47,7 @@ def local(store: Store, run_id: int | None = None) -> "LocalJudge":
     with kept.lock, store.reading() as db:
         revision, tag_list = settings.revision(db), tags.by_id(db)
         earlier = [run.id for run in _earlier_runs(db, run_id)]
-        studied = (settings.get(db, "identity"), revision.tags, earlier)
+        studied = (revision.without_reviews, earlier)
         if kept.judge is None or kept.studied != studied:
             kept.judge = LocalJudge(embedder(store), list(tag_list.values()), background_of(db, run_id))
             kept.studied, kept.learned = studied, -1
@@ -61,7 +59,9 @@ def local(store: Store, run_id: int | None = None) -> "LocalJudge":
 def local_if_ready(store: Store, run_id: int) -> "LocalJudge | None":
     """For a page that cannot wait. It may be a few reviews behind."""
     kept = _kept.get((store.path, run_id))
-    return kept.judge if kept else None
+    with store.reading() as db:
+        same_tags = kept and kept.studied and kept.studied[0] == settings.revision(db).without_reviews
+    return kept.judge if kept and same_tags else None
 
 
 def background_of(db: Database, run_id: int | None) -> list[Case]:

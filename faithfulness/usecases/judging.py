@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sqlite_utils import Database
-
 from faithfulness.domain import Case, Endpoint
 from faithfulness.errors import JudgeError, UserError
 from faithfulness.i18n import _
 from faithfulness.judges.base import Judge, Usage
-from faithfulness.store import Store, judgements, runs, settings, tags
+from faithfulness.store import Database, Store, judgements, runs, settings, tags
 from faithfulness.store.runs import Run
 from faithfulness.usecases import background, judges, opinions
 from faithfulness.usecases.choice import Choice, TypedKeys

@@ -7,10 +7,8 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlite_utils import Database
-
 from faithfulness.priority import priority
-from faithfulness.store import Store, examples, judgements, queue, runs, settings, tags
+from faithfulness.store import Database, Store, examples, judgements, queue, runs, settings, tags
 from faithfulness.store.runs import Run
 from faithfulness.usecases import background, judges
 from faithfulness.usecases.runs import existing
@@ -18,6 +16,8 @@ from faithfulness.usecases.runs import existing
 _CHUNK = 1_000
 _SMALL_RUN = 5_000
 _REVIEWS_BETWEEN_FULL_PASSES = 500
+
+_caught_up: dict[object, settings.Revision] = {}
 
 
 class Ranking:
@@ -72,16 +72,20 @@ def adapt_queue(store: Store, run_id: int) -> None:
 def keep_up(store: Store, run_id: int, *, whole: bool = False) -> None:
     """Adapt the queue, or refresh the whole run, behind the page until no review is left unlearned."""
 
-    def work() -> None:
-        seen = None
-        while (revision := _revision(store)) != seen:
-            if seen is not None:
-                time.sleep(1)  # A fast reviewer must not keep a core busy.
-            seen = revision
-            (refresh if whole else adapt_queue)(store, run_id)
+    key = _key(store, run_id)
 
-    if not background.failure(_key(store, run_id), within=60):
-        background.start(_key(store, run_id), work)
+    def work() -> None:
+        while True:
+            began_at = _revision(store)
+            (refresh if whole else adapt_queue)(store, run_id)
+            _caught_up[key] = began_at
+            if _revision(store) == began_at:
+                return
+            time.sleep(1)  # A fast reviewer must not keep a core busy.
+
+    behind = whole or _caught_up.get(key) != _revision(store) or not judges.local_if_ready(store, run_id)
+    if behind and not background.failure(key, within=60):
+        background.start(key, work)
 
 
 def catching_up(store: Store, run_id: int) -> bool:

@@ -4,11 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlite_utils import Database
-
 from faithfulness.domain import Tag
 from faithfulness.stats.precision import MINIMUM_PART, AuditedRow, Estimate, Population, estimate_precision
-from faithfulness.store import Store, feedback, reviews, runs, tags, tallies
+from faithfulness.store import Database, Store, feedback, reviews, runs, tags, tallies
 from faithfulness.store.runs import Run, StoredRow
 from faithfulness.store.tallies import Decided, TagTally
 from faithfulness.usecases import audit

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlite_utils import Database
-
 from faithfulness.decisions import Decision, current_reviews, decide
 from faithfulness.domain import Tag, Verdict, score
 from faithfulness.i18n import _
 from faithfulness.judges.statements import plain_statement
-from faithfulness.store import Store, feedback, judgements, reviews, runs, tags
+from faithfulness.store import Database, Store, feedback, judgements, reviews, runs, tags
 from faithfulness.store.judgements import SavedJudgement
 from faithfulness.text import language_of
 

@@ -95,7 +95,17 @@ def import_reviews(store: Store, given: Sequence[Review]) -> int:
                 for (pair, _reviewer, _time), r in new.items()
             ],
         )
-        reviews.set_states(db, ((key[0], review.state) for key, review in new.items() if review.state))
+        # A state comes only with a review that now counts, and an old export must not restore what was retired since.
+        stated = {key: r for key, r in last_words.items() if r.state and (key in new or r.state != "active")}
+        saved = reviews.history(db, {pair[0] for pair, _reviewer, _time in stated})
+        reviews.set_states(
+            db,
+            (
+                (key[0], review.state)
+                for key, review in stated.items()
+                if review.state and _already_among(review, current_reviews(saved[key[0]]))
+            ),
+        )
     return len(new)
 
 
@@ -117,7 +127,7 @@ def current(store: Store, *, examples_only: bool = False) -> Iterator[Review]:
 def identity(store: Store) -> str:
     """Tells one database from another, so that a browser's unsent reviews can only reach their own."""
     with store.reading() as db:
-        return str(settings.get(db, "identity"))
+        return settings.revision(db).identity
 
 
 def stands_alone(store: Store, review: SavedReview) -> bool:

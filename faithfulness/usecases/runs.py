@@ -9,12 +9,11 @@ from typing import Literal
 from uuid import uuid4
 
 from filelock import Timeout
-from sqlite_utils import Database
 
 from faithfulness.domain import DEFAULT_QUESTION, Row
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
-from faithfulness.store import Store, caches, feedback, judgements, queue, runs, settings, tags
+from faithfulness.store import Database, Store, caches, feedback, judgements, queue, runs, settings, tags
 from faithfulness.store.database import listed
 from faithfulness.store.runs import Run
 from faithfulness.usecases import results

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlite_utils import Database
-
 from faithfulness import limits
 from faithfulness.domain import Tag
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
-from faithfulness.store import Store, examples, judgements, reviews, runs, tags
+from faithfulness.store import Database, Store, examples, judgements, reviews, runs, tags
 from faithfulness.text import Language, fold, tag_key
 
 

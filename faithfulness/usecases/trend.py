@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from sqlite_utils import Database
-
 from faithfulness.files.dates import read_dates
 from faithfulness.stats.precision import MINIMUM_PART, Estimate, Population, estimate_precision
-from faithfulness.store import Store, audits, runs, tallies
+from faithfulness.store import Database, Store, audits, runs, tallies
 from faithfulness.store.runs import Run
 from faithfulness.usecases.quality import Sample
 from faithfulness.usecases.runs import existing

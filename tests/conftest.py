@@ -1,0 +1,30 @@
+import os
+
+import pytest
+
+from faithfulness.store import Store
+from tests.model_server import ModelServer
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(tmp_path, monkeypatch):
+    """No test reaches a developer's database, model or key."""
+    for name in list(os.environ):
+        if name.startswith(("FAITHFULNESS_MODEL", "FAITHFULNESS_PASSWORD", "OPENAI_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("FAITHFULNESS_DB", str(tmp_path / "faithfulness.db"))
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "faithfulness.db")
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted model that the environment names. It rejects BUG and accepts every other tag."""
+    with ModelServer() as server:
+        server.verdict = lambda feedback, tag: "no" if tag == "BUG" else "yes"
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        monkeypatch.setenv("FAITHFULNESS_MODEL", "scripted")
+        yield server

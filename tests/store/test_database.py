@@ -1,0 +1,115 @@
+import shutil
+import sqlite3
+import stat
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from faithfulness import paths
+from faithfulness.errors import UserError
+from faithfulness.store import Store
+from faithfulness.usecases import backup
+from tests import workers
+from tests.support import query, review, taught
+
+
+def refused_untouched(path, words):
+    before = path.read_bytes()
+    with pytest.raises(UserError, match=words):
+        taught(Store(path))
+    assert path.read_bytes() == before
+
+
+def test_a_new_database_is_private_with_wal_and_foreign_keys(tmp_path):
+    store = Store(tmp_path / "new" / "a?b#c.db")
+    with store.writing() as db:
+        db.execute("INSERT INTO actions VALUES ('a')")
+        assert (db.journal_mode, db.execute("PRAGMA foreign_keys").fetchone()) == ("wal", (1,))
+        assert {
+            stat.S_IMODE(path.stat().st_mode) for path in store.path.parent.glob("*.db*") if path.is_file()
+        } == {0o600}
+
+
+def test_many_first_starts_at_once_all_succeed(tmp_path):
+    def first_start(number):
+        review(Store(tmp_path / "raced.db"), f"feedback {number}", "BUG", "no")
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(first_start, range(8)))
+    assert len(taught(Store(tmp_path / "raced.db"))) == 8
+
+
+def test_another_programs_database_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "other.db")) as other:
+        other.executescript("CREATE TABLE notes (text); INSERT INTO notes VALUES ('mine')")
+    refused_untouched(tmp_path / "other.db", "another program")
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"id,feedback\n" * 99, lambda data: data[: len(data) // 2]])
+def test_a_damaged_file_is_refused(store, damage):
+    review(store, "slow", "BUG", "no")
+    store.path.write_bytes(damage(store.path.read_bytes()))
+    refused_untouched(store.path, "damaged.*Restore a backup")
+
+
+@pytest.fixture
+def next_version(tmp_path):
+    folder = Path(shutil.copytree(paths.APP / "db", tmp_path / "db"))
+    (folder / "999_later.sql").write_text("ALTER TABLE tags ADD colour TEXT;")
+    return folder
+
+
+def test_a_migration_backs_up_first_and_an_older_version_then_refuses(store, next_version):
+    review(store, "slow", "BUG", "no")
+    assert query(Store(store.path, next_version), "SELECT colour FROM tags") == [(None,)]
+    assert taught(Store(store.path.with_name("faithfulness.before-999_later.db"))) == {("slow", "BUG"): "no"}
+    refused_untouched(store.path, "newer version")
+
+
+def test_a_failed_migration_changes_nothing(store, next_version):
+    (next_version / "999_later.sql").write_text("DROP TABLE decisions;\nnot sql;")
+    review(store, "slow", "BUG", "no")
+    with pytest.raises(sqlite3.OperationalError):
+        Store(store.path, next_version)
+    assert taught(Store(store.path)) == {("slow", "BUG"): "no"}
+
+
+def test_a_full_disk_is_named_and_loses_nothing(store):
+    review(store, "slow", "BUG", "no")
+    before = store.path.read_bytes()
+    process, heard = workers.start(workers.import_on_a_full_disk, store.path)
+    assert "is full" in heard.recv()
+    process.join()
+    assert query(store, "SELECT count(*) FROM runs") == [(0,)]
+    assert store.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["existing.db", "new.db"])
+def test_a_read_only_folder_is_named(store, name):
+    with tempfile.TemporaryDirectory() as folder:
+        existing = Path(shutil.copy(store.path, Path(folder, "existing.db")))
+        existing.chmod(0o444)
+        Path(folder).chmod(0o555)
+        process, heard = workers.start(workers.review_without_permission, Path(folder, name))
+        assert "Cannot write" in heard.recv()
+        process.join()
+        assert list(Path(folder).iterdir()) == [existing]
+        assert existing.read_bytes() == store.path.read_bytes()
+
+
+def test_a_backup_of_a_live_database_restores(store, tmp_path):
+    review(store, "slow", "BUG", "no")
+    with store.writing() as db:
+        db.execute("DELETE FROM decisions")  # Another process is halfway through something.
+        backup.write(store, tmp_path / "copy.db")
+    assert stat.S_IMODE((tmp_path / "copy.db").stat().st_mode) == 0o600
+    with pytest.raises(UserError, match="exists already"):
+        backup.write(store, tmp_path / "copy.db")
+
+    shutil.copy(tmp_path / "copy.db", store.path)
+    restored = Store(store.path)
+    assert taught(restored) == {("slow", "BUG"): "no"}
+    assert query(restored, "PRAGMA journal_mode") == [("wal",)]

@@ -1,0 +1,118 @@
+import sqlite3
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from faithfulness.store import Store
+from faithfulness.store.reviews import NewReview
+from faithfulness.usecases import library, reviewing
+from tests.support import imported, judged, query, records, review, rows_of, taught
+
+OLD, NEW = "2026-01-01T00:00:00.000000+00:00", "2026-06-01T00:00:00.000000+00:00"
+
+
+def test_a_review_wins_wherever_the_feedback_and_tag_appear_again(store, model):
+    review(store, "It  CRASHES", "ｂｕｇ", "yes", reason="a crash")
+    [verdict] = records(store, judged(store, rows_of(("it crashes", "BUG"))))[0]["verdicts"]
+    assert (verdict["verdict"], verdict["source"], verdict["reason"]) == ("yes", "review", "a crash")
+
+
+def test_a_dispute_shows_the_judges_verdict_and_teaches_nothing_until_settled(store, model):
+    run = judged(store, rows_of(("slow", "BUG")))
+    review(store, "slow", "BUG", "yes", "first")
+    review(store, "slow", "BUG", "no", "second")
+    [verdict] = records(store, run)[0]["verdicts"]
+    assert (verdict["verdict"], verdict["source"], verdict["disputed"]) == ("no", "judge", True)
+    assert taught(store) == {}
+    assert len(list(reviewing.current(store))) == 2
+
+    [sides] = library.disputes(store)
+    library.settle(store, sides[0], "third")
+    assert taught(store) == {("slow", "BUG"): "yes"}
+    assert len([event for event in reviewing.history(store, sides[0].feedback_id) if not event.by_judge]) == 3
+
+
+def test_an_older_review_never_replaces_a_newer_one(store):
+    review(store, "slow", "BUG", "no", time=NEW)
+    review(store, "slow", "BUG", "yes", time=OLD, state="retired")
+    assert taught(store) == {("slow", "BUG"): "no"}
+
+
+def test_an_export_imports_whole_and_twice_changes_nothing(store, tmp_path):
+    review(store, "slow", "BUG", "no", time=OLD, state="pinned", reason="=1+1", override=True)
+    review(store, "fast", "BUG", "no", "first")
+    review(store, "fast", "BUG", "yes", "second")
+    exported, other = list(reviewing.current(store)), Store(tmp_path / "other.db")
+    assert [reviewing.import_reviews(other, exported) for _ in range(2)] == [3, 0]
+    assert list(reviewing.current(other)) == exported
+
+
+def test_an_import_brings_a_changed_example_state(store, tmp_path):
+    review(store, "slow", "BUG", "no")
+    other = Store(tmp_path / "other.db")
+    reviewing.import_reviews(other, list(reviewing.current(store)))
+    library.set_state(store, library.search(store, "in use")[0], "retired")
+    reviewing.import_reviews(other, list(reviewing.current(store)))
+    assert taught(other) == {}
+
+
+def test_only_a_review_that_differs_from_the_judge_is_an_override(store, model):
+    judged(store, rows_of(("slow", "BUG,Speed")))
+    review(store, "slow", "BUG", "yes")
+    review(store, "slow", "Speed", "yes")
+    assert {r.tag: r.override for r in reviewing.current(store)} == {"BUG": True, "Speed": False}
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE reviews SET verdict = 'no'",
+        "DELETE FROM reviews",
+        "UPDATE judgements SET verdict = 'yes'",
+        "UPDATE judgements SET reason = 'other'",
+    ],
+)
+def test_the_database_itself_refuses_edits(store, model, sql):
+    judged(store, rows_of(("slow", "BUG")))
+    review(store, "slow", "BUG", "yes")
+    with pytest.raises(sqlite3.IntegrityError), store.writing() as db:
+        db.execute(sql)
+
+
+saves = st.tuples(
+    st.sampled_from("AB"), st.sampled_from(["yes", "no"]), st.sampled_from(["own", "own", "all"])
+)
+_files = count()
+
+
+@settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.lists(saves | st.integers(0, 9), max_size=10))
+def test_any_saves_and_undos_come_to_what_those_not_undone_say(tmp_path, steps):
+    store = Store(tmp_path / f"{next(_files)}.db")
+    imported(store, rows_of(("slow", "BUG")))
+    standing = {}
+    for step in steps:
+        if isinstance(step, tuple):
+            new = [NewReview(1, 1, *step[:2], replaces=step[2])]
+            action = reviewing.save(store, new)
+            reviewing.save(store, new, action=action)  # Sent twice.
+            standing[action] = step
+        elif standing:
+            action = list(standing)[step % len(standing)]
+            reviewing.undo(store, action)
+            del standing[action]
+
+    expected = {}
+    for reviewer, verdict, replaces in standing.values():
+        expected = ({} if replaces == "all" else expected) | {reviewer: verdict}
+    assert {r.reviewer: r.verdict for r in reviewing.current(store)} == expected
+    assert bool(taught(store)) == (len(set(expected.values())) == 1)
+    assert query(store, "SELECT reviewed FROM cases") == [(bool(expected),)]
+    assert query(store, "SELECT count(*) FROM reviews") == [(sum(isinstance(step, tuple) for step in steps),)]

@@ -1,0 +1,37 @@
+import asyncio
+
+from ragas import Dataset, experiment
+from ragas.backends import InMemoryBackend
+from ragas.metrics.collections import Faithfulness
+
+from faithfulness import load_metric
+from faithfulness.domain import DEFAULT_QUESTION
+from tests.model_server import prompt_of
+from tests.support import DESIGN_CASE, judged, records, review, rows_of
+
+
+def test_a_ragas_experiment_gets_the_apps_scores_with_its_examples(store, model):
+    review(store, "关注页的排序不好用，看不到新文章", "BUG", "no", reason="只是排序不合心意")
+    review(store, "The app closes when I attach a photo", "BUG", "yes")
+    rows = rows_of((DESIGN_CASE, "关注列表,功能优化,BUG"), ("The app closes when I attach a photo", "BUG"))
+    metric = load_metric()
+    dataset = Dataset(
+        "tags", InMemoryBackend(), data=[{"text": row.feedback, "tags": row.tags} for row in rows]
+    )
+
+    @experiment()
+    async def tagging(row):
+        result = await metric.ascore(DEFAULT_QUESTION, row["tags"], [row["text"]])
+        return {"text": row["text"], "score": result.value, "reason": result.reason}
+
+    results = {result["text"]: result for result in asyncio.run(tagging.arun(dataset))}
+
+    assert isinstance(metric, Faithfulness)
+    assert any("只是排序不合心意" in prompt_of(request) for request in model.requests)
+    in_app = records(store, judged(store, rows))
+    assert (
+        [results[row.feedback]["score"] for row in rows]
+        == [record["score"] for record in in_app]
+        == [2 / 3, 1]
+    )
+    assert all(verdict["reason"] in results[DESIGN_CASE]["reason"] for verdict in in_app[0]["verdicts"])

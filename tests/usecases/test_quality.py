@@ -1,0 +1,136 @@
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pytest
+
+from faithfulness.domain import Review, Row, Tag
+from faithfulness.usecases import audit, comparison, quality, report, reviewing, tag_list, trend, trust
+from tests.support import imported, judged, review, rows_of
+
+MONDAY = date(2026, 11, 16)
+# BUG is right on one row in four, and Editor on all. So five tags in eight are right.
+ROWS = [
+    Row(str(n), f"feedback {n}", ("BUG", "Editor"), {"when": str(MONDAY + timedelta(n // 15))})
+    for n in range(200)
+]
+
+
+def is_right(feedback, tag):
+    return tag != "BUG" or int(feedback.split()[1]) % 4 == 0
+
+
+def label(store, rows):
+    reviewing.import_reviews(
+        store,
+        [
+            Review(row.feedback, tag, "yes" if is_right(row.feedback, tag) else "no", reviewer="first")
+            for row in rows
+            for tag in row.tags
+        ],
+    )
+
+
+def test_reviews_outside_an_audit_give_no_precision(store, model):
+    run = judged(store, ROWS)
+    label(store, ROWS[:100])
+    found = quality.of_run(store, run.id)
+    assert (found.precision, found.supported) == (None, 0.5)
+    assert all(tag.precision is None for tag in found.by_tag)
+
+
+def test_drawing_again_extends_the_audit(store):
+    run = imported(store, [*ROWS[:30], Row("x", "", ("BUG",)), Row("y", "no tags", ())])
+    first = audit.draw(store, run.id, 10)
+    assert audit.draw(store, run.id, 5) == first == audit.draw(store, run.id, 20)[:10]
+    assert {row.id for row in audit.draw(store, run.id, 999)} == {row.id for row in ROWS[:30]}
+
+
+def test_only_the_unbroken_start_of_an_audit_counts(store):
+    run = imported(store, ROWS)
+    drawn = audit.draw(store, run.id, 80, seed=1)
+    label(store, drawn[:5] + drawn[6:])
+    assert quality.of_run(store, run.id).precision is None
+
+    label(store, [drawn[5]])
+    found = quality.of_run(store, run.id)
+    assert found.precision.low < 5 / 8 < found.precision.high
+    assert [tag.tag.name for tag in found.by_tag] == ["BUG", "Editor"]
+
+    review(store, drawn[40].feedback, "Editor", "no", "second")
+    assert len(quality.of_run(store, run.id).audit.usable) == 40
+
+
+def test_a_full_audit_is_exact_and_counts_repeats(store):
+    rows = rows_of(*[("feedback 1", "BUG")] * 3, ("feedback 4", "BUG"))
+    run = imported(store, rows)
+    label(store, audit.draw(store, run.id, 4))
+    assert report.as_record(report.of_run(store, run.id))["precision"] == {
+        "estimate": 0.25,
+        "low": 0.25,
+        "high": 0.25,
+    }
+
+
+def test_a_report_is_narrowed_with_probabilities_that_have_learned_the_audit(store, model):
+    run = judged(store, ROWS)
+    label(store, audit.draw(store, run.id, 60, seed=2))
+    plain, narrowed = (made(store, run.id).quality.precision for made in (report.of_run, report.up_to_date))
+    assert narrowed != plain
+    assert narrowed.low < 5 / 8 < narrowed.high
+    assert not report.can_be_narrowed(store, run.id)
+
+
+def test_trends_follow_the_files_dates_and_earlier_runs(store):
+    earlier, run = imported(store, ROWS[:100], "earlier"), imported(store, ROWS, "later")
+    for each in (earlier, run):
+        label(store, audit.draw(store, each.id, 100, seed=3))
+    by_date, by_run = trend.of_run(store, run.id)
+    assert (by_date.by, [point.label for point in by_date.points]) == ("week", ["2026-11-16", "2026-11-23"])
+    assert [point.label for point in by_run.points] == ["earlier", "later"]
+    assert by_run.points[0].precision.estimate == 5 / 8
+
+
+def test_added_tags_show_confusions_and_misses(store):
+    tag_list.import_tags(store, [Tag("BUG", "type"), Tag("Wish", "type"), Tag("Search", "module")])
+    run = imported(store, rows_of(("slow", "BUG")))
+    review(store, "slow", "BUG", "no")
+    review(store, "slow", "Wish", "yes", added=True)
+    review(store, "slow", "Search", "yes", added=True)
+    found = quality.of_run(store, run.id)
+    assert [(m.predicted.name, m.right.name) for m in found.confusions] == [("BUG", "Wish")]
+    assert [m.right.name for m in found.missed] == ["Search"]
+
+
+def test_the_html_report_quotes_as_text_and_fetches_nothing(store):
+    run = imported(store, rows_of(*((f"<img/src=x> {4 * n + 1}", "BUG") for n in range(30))), "<script>")
+    label(store, audit.draw(store, run.id, 30))
+    html = report.as_html(report.of_run(store, run.id))
+    assert "&lt;img/src=x&gt;" in html
+    assert not any(live in html for live in ("<img", "<script", "<link", "href="))
+
+
+def test_agreement_keeps_the_audit_apart(store, model):
+    run = judged(store, ROWS)
+    drawn = audit.draw(store, run.id, 20)
+    label(store, drawn + [row for row in ROWS if row.id not in {d.id for d in drawn}][:7])
+    in_audit, elsewhere = trust.agreement_in(store, run.id)
+    assert (in_audit.tags, elsewhere.tags, in_audit.caught.estimate) == (40, 14, 1)
+
+
+def test_a_comparison_queues_only_differing_rows_and_reuses_reviews(store):
+    better = [replace(row, tags=("Editor",)) if n % 4 == 1 else row for n, row in enumerate(ROWS)]
+    old, new = imported(store, ROWS, "old"), imported(store, better, "new")
+    label(store, ROWS[:8])
+    found = comparison.compare(store, old.id, new.id)
+    assert (found.shared, found.differing, len(found.unreviewed), found.difference) == (200, 50, 48, None)
+
+    label(store, ROWS[1::4])
+    found = comparison.compare(store, old.id, new.id)
+    [change] = found.by_tag
+    assert (change.tag.name, change.lost.total, change.better.total, change.worse.total) == ("BUG", 50, 50, 0)
+    assert 0 < found.difference.low <= 250 / 350 - 250 / 400 <= found.difference.high
+
+    label(store, audit.draw(store, old.id, 200))
+    assert comparison.compare(store, old.id, new.id).difference.estimate == pytest.approx(
+        250 / 350 - 250 / 400
+    )
