@@ -1,7 +1,7 @@
 """Finding a run's cases: filters, the order of review, and who holds which."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +14,7 @@ State = Literal["to review", "reviewed", "overridden", "disputed", "outdated", "
 VerdictFilter = Literal["yes", "no", "unjudged"]
 
 CLAIM_SECONDS = 300
+_HANDOVER_SECONDS = 15
 
 _OF_A_TAG: dict[State, str] = {
     "overridden": "d.verdict != p.verdict",
@@ -40,19 +41,24 @@ class Filter:
     column: int | None = None
     values: tuple[str, ...] = ()
     among: tuple[int, ...] | None = None
+    without: frozenset[int] = frozenset()
+
+
+def _of_a_tag(view: Filter) -> list[str]:
+    """What one and the same tag of a case must meet."""
+    conditions = [_OF_A_TAG[view.state]] if view.state in _OF_A_TAG else []
+    if view.tag_id:
+        conditions.append("p.tag_id = :tag")
+    if view.verdict:
+        conditions.append("coalesce(d.verdict, p.verdict, 'unjudged') = :verdict")
+    return conditions
 
 
 def _source(view: Filter) -> tuple[str, dict[str, object]]:
-    of_a_tag = [_OF_A_TAG[view.state]] if view.state in _OF_A_TAG else []
-    if view.tag_id:
-        of_a_tag.append("p.tag_id = :tag")
-    if view.verdict:
-        of_a_tag.append("coalesce(d.verdict, p.verdict, 'unjudged') = :verdict")
-
     conditions = ["run_id = :run", _OF_A_CASE.get(view.state, "1")]
     if view.state in _OF_A_TAG:
         conditions.append("feedback_id IN (SELECT feedback_id FROM decisions)")
-    if of_a_tag:
+    if of_a_tag := _of_a_tag(view):
         conditions.append(
             f"""EXISTS (SELECT 1 FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)
                         WHERE p.run_id = c.run_id AND p.feedback_id = c.feedback_id AND {" AND ".join(of_a_tag)})"""
@@ -67,6 +73,8 @@ def _source(view: Filter) -> tuple[str, dict[str, object]]:
         )
     if view.among is not None:
         conditions.append("feedback_id IN (SELECT value FROM json_each(:among))")
+    if view.without:
+        conditions.append("feedback_id NOT IN (SELECT value FROM json_each(:without))")
     return f"FROM cases AS c WHERE {' AND '.join(conditions)}", {
         "run": view.run_id,
         "tag": view.tag_id,
@@ -75,6 +83,7 @@ def _source(view: Filter) -> tuple[str, dict[str, object]]:
         "column": f"$[{view.column}]",
         "values": listed(view.values),
         "among": listed(view.among or ()),
+        "without": listed(view.without),
     }
 
 
@@ -93,6 +102,40 @@ def count(db: Database, view: Filter) -> int:
     return int(db.execute(f"SELECT count(*) {source}", values).fetchone()[0])
 
 
+def matching_tags(db: Database, view: Filter, feedback_ids: Iterable[int]) -> set[tuple[int, int]]:
+    """The feedback id and tag id of each tag that makes these feedback match."""
+    conditions = [*_of_a_tag(view), "d.review_id IS NULL" if view.state == "to review" else "1"]
+    return set(
+        db.execute(
+            f"""SELECT feedback_id, tag_id FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)
+                WHERE run_id = :run AND feedback_id IN (SELECT value FROM json_each(:ids))
+                  AND {" AND ".join(conditions)}""",
+            {"run": view.run_id, "tag": view.tag_id, "verdict": view.verdict, "ids": listed(feedback_ids)},
+        )
+    )
+
+
+def progress(db: Database, view: Filter) -> tuple[int, int]:
+    """How many of the matching feedback are reviewed, and how many there are."""
+    source, values = _source(view)
+    done, total = db.execute(f"SELECT total(reviewed), count(*) {source}", values).fetchone()
+    return int(done), total
+
+
+def any_doubted(db: Database, view: Filter, sure_from: float, *, by_llm: bool) -> bool:
+    """Whether a judge rejects, is unsure of, or has yet to judge an unreviewed tag of the matching feedback."""
+    source, values = _source(view)
+    found = db.execute(
+        f"""SELECT 1 {source} AND EXISTS (
+                SELECT 1 FROM predictions AS p LEFT JOIN decisions USING (feedback_id, tag_id)
+                WHERE p.run_id = c.run_id AND p.feedback_id = c.feedback_id AND review_id IS NULL
+                  AND (p.verdict IS NULL OR probability < :sure_from OR (:by_llm AND p.verdict = 'no')))
+            ORDER BY reviewed, priority DESC LIMIT 1""",
+        values | {"sure_from": sure_from, "by_llm": by_llm},
+    )
+    return found.fetchone() is not None
+
+
 def set_priorities(db: Database, run_id: int, values: Iterable[tuple[float, int]]) -> None:
     """Each value is a priority and a feedback's id."""
     db.conn.executemany(
@@ -107,12 +150,20 @@ def held_by_others(db: Database, reviewer: str) -> set[int]:
     return {id for (id,) in found}
 
 
-def claim(db: Database, reviewer: str, feedback_ids: Sequence[int]) -> None:
-    """Hold these for a while, in place of what the reviewer held before."""
-    db.execute("DELETE FROM claims WHERE reviewer = ? OR expires <= ?", [reviewer, time.time()])
+def claim(db: Database, reviewer: str, feedback_ids: Iterable[int]) -> None:
+    """Hold those that nobody else does, for a while.
+
+    What the reviewer held before lapses soon, but not at once: they go on with it until the new hand reaches them.
+    """
+    now = time.time()
+    db.execute("DELETE FROM claims WHERE expires <= ?", [now])
     db.execute(
-        "INSERT OR IGNORE INTO claims SELECT id, ?, ? FROM feedback WHERE id IN (SELECT value FROM json_each(?))",
-        [reviewer, time.time() + CLAIM_SECONDS, listed(feedback_ids)],
+        "UPDATE claims SET expires = min(expires, ?) WHERE reviewer = ?", [now + _HANDOVER_SECONDS, reviewer]
+    )
+    db.execute(
+        """INSERT INTO claims SELECT id, ?1, ?2 FROM feedback WHERE id IN (SELECT value FROM json_each(?3))
+           ON CONFLICT DO UPDATE SET expires = ?2 WHERE reviewer = ?1""",
+        [reviewer, now + CLAIM_SECONDS, listed(feedback_ids)],
     )
 
 

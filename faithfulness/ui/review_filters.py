@@ -34,7 +34,7 @@ def draw(store: Store, runs: Sequence[Run]) -> tuple[Run, desk.View]:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = links.pick_run(runs)
         if against:
-            st.button(_("Back to the whole run"), on_click=links.put, args=("against", None))
+            _back_to_the_whole_run("against")
             return run, desk.View(Filter(run.id), against=against.id)
         state = links.select(_("Show"), "state", states, "to review", resets=["ids"])
         if state == "audit":
@@ -49,6 +49,8 @@ def draw(store: Store, runs: Sequence[Run]) -> tuple[Run, desk.View]:
             verdicts = {"": _("Any"), "yes": _("Right"), "no": _("Wrong"), "unjudged": _("Unjudged")}
             verdict = links.select(_("Verdict"), "verdict", verdicts)
             column, values = _column(store, run)
+        if ids := st.query_params.get("ids"):
+            _back_to_the_whole_run("ids")
     view = Filter(
         run.id,
         cast(State, state),
@@ -60,9 +62,14 @@ def draw(store: Store, runs: Sequence[Run]) -> tuple[Run, desk.View]:
     )
     if state == "audited":
         view = replace(view, state="all", among=desk.audited(store, run.id))
-    elif ids := st.query_params.get("ids"):
+    elif ids:
         view = replace(view, among=tuple(int(id) for id in ids.split(",") if id.isdecimal()))
     return run, desk.View(view)
+
+
+def _back_to_the_whole_run(narrowed_by: str) -> None:
+    """A link from another page narrows the view in ways that no control here shows."""
+    st.button(_("Back to the whole run"), on_click=links.put, args=(narrowed_by, None))
 
 
 def _column(store: Store, run: Run) -> tuple[int | None, tuple[str, ...]]:
@@ -73,18 +80,18 @@ def _column(store: Store, run: Run) -> tuple[int | None, tuple[str, ...]]:
     if not name:
         return None, ()
     position = run.columns.index(name)
-    values, dates = desk.column_values(store, run.id, position)
+    values, dates = desk.column_values(store, run, position)
     if dates:
         since = _date(_("From"), "since", min(dates.values()))
         until = _date(_("To"), "until", max(dates.values()))
         return position, tuple(value for value, day in dates.items() if since <= day <= until)
     if len(values) > _LISTED_VALUES:
         part = links.search(_("Contains"), "value").casefold()
-        return (
-            (position, tuple(value for value in values if part in value.casefold())) if part else (None, ())
+        return position if part else None, tuple(
+            value for value in values if part and part in value.casefold()
         )
     chosen = links.several(_("Value"), "value", values)
-    return (position, tuple(chosen)) if chosen else (None, ())
+    return position if chosen else None, tuple(chosen)
 
 
 def _date(label: str, name: str, default: date) -> date:

@@ -9,6 +9,7 @@ from faithfulness.domain import Verdict
 from faithfulness.i18n import _, ngettext
 from faithfulness.store import Store
 from faithfulness.store.queue import Filter
+from faithfulness.store.reviews import NewReview
 from faithfulness.ui import actions, session, show, verdicts
 from faithfulness.ui.actions import on
 from faithfulness.usecases import desk, reviewing
@@ -17,9 +18,11 @@ from faithfulness.usecases.results import CaseResult, TagResult
 _PAGE = 100
 
 _Line = tuple[CaseResult, TagResult]
+_VerdictOf = Callable[[TagResult], Verdict | None]
 
 
 def draw(store: Store, view: Filter) -> None:
+    """Anyone may read it. Its buttons wait for the reviewer's name."""
     total = desk.count(store, view)
     if not total:
         show.notice(_("No rows match these filters."))
@@ -28,9 +31,12 @@ def draw(store: Store, view: Filter) -> None:
     toolbar, grid = st.container(horizontal=True, vertical_alignment="center"), st.container()
     pages = ceil(total / _PAGE)
     number = st.pagination(pages, key=f"page {hash(view)} {pages}") if pages > 1 else 1
-    key = f"table {hash(view)} {number} {st.session_state.get('table edits', 0)}"
-    lines = _held_still(key, lambda: _lines(store, view, number))
-    selection = grid.dataframe(
+    key = f"table {hash((store, view))} {number} {st.session_state.get('table edits', 0)}"
+    # A selection is a list of positions, so the lines under it must not move while the queue reorders.
+    if key not in st.session_state:
+        st.session_state["table lines"] = desk.page_of(store, view, _PAGE, number)
+    lines: Sequence[_Line] = st.session_state["table lines"]
+    grid.dataframe(
         {
             _("Feedback"): [case.feedback for case, _result in lines],
             _("Tag"): [result.tag.name for _case, result in lines],
@@ -44,17 +50,14 @@ def draw(store: Store, view: Filter) -> None:
         height=min(520, 38 + 35 * len(lines)),
         alt=_("Rows"),
     )
-    chosen = [lines[position] for position in selection["selection"]["rows"]]
-    opposite: dict[Verdict | None, Verdict] = {"yes": "no", "no": "yes"}
-    choices: dict[str, Callable[[TagResult], Verdict | None]] = {
-        _("Confirm"): lambda result: result.judge_verdict,
-        _("Override"): lambda result: opposite.get(result.judge_verdict),
-        _("Mark right"): lambda result: "yes",
-        _("Mark wrong"): lambda result: "no",
-    }
+    chosen = _chosen(key, lines)
     with toolbar:
-        for label, verdict_of in choices.items():
-            st.button(label, disabled=not chosen, on_click=on(_save, store, view.run_id, chosen, verdict_of))
+        for label, verdict_of in _choices().items():
+            st.button(
+                label,
+                disabled=not (chosen and session.named_reviewer()),
+                on_click=on(_save, store, view.run_id, key, lines, verdict_of),
+            )
         _undo_button(store)
         counted = ngettext("{n} distinct feedback", "{n} distinct feedback", total)
         show.text(f"{counted} · " + _("{count} selected", count=len(chosen)), "quiet")
@@ -63,49 +66,56 @@ def draw(store: Store, view: Filter) -> None:
         verdicts.history(store, chosen[0][0].id)
 
 
-def _held_still(key: str, load: Callable[[], list[_Line]]) -> list[_Line]:
-    """A selection is a list of positions, so the rows under it must not move while the queue reorders."""
-    selected = key in st.session_state and st.session_state[key]["selection"]["rows"]
-    if not selected:
-        st.session_state["table lines"] = load()
-    return list(st.session_state["table lines"])
+def _choices() -> dict[str, _VerdictOf]:
+    opposite: dict[Verdict | None, Verdict] = {"yes": "no", "no": "yes"}
+    return {
+        _("Confirm"): lambda result: None if result.disputed else result.verdict,
+        _("Override"): lambda result: opposite.get(result.judge_verdict),
+        _("Mark right"): lambda result: "yes",
+        _("Mark wrong"): lambda result: "no",
+    }
 
 
-def _lines(store: Store, view: Filter, number: int) -> list[_Line]:
-    return [
-        (case, result)
-        for case in desk.page_of(store, view, _PAGE, number)
-        for result in case.tags
-        if view.tag_id in (None, result.tag.id) and view.verdict in (None, result.verdict or "unjudged")
-    ]
+def _chosen(key: str, lines: Sequence[_Line]) -> list[_Line]:
+    positions = st.session_state[key]["selection"]["rows"] if key in st.session_state else []
+    return [lines[position] for position in positions]
 
 
 def _people(result: TagResult) -> str:
-    return (
-        _("disputed")
-        if result.disputed
-        else show.verdict_word(result.people_verdict)
-        if result.decision
-        else ""
-    )
+    if result.disputed:
+        return _("disputed")
+    return show.verdict_word(result.people_verdict) if result.decision else ""
 
 
-def _save(
-    store: Store, run_id: int, chosen: Sequence[_Line], verdict_of: Callable[[TagResult], Verdict | None]
-) -> None:
-    new = [
-        reviewing.review_of(result, case.id, session.reviewer(), verdict)
-        for case, result in chosen
-        if (verdict := verdict_of(result))
-    ]
-    _undoable(store).append(reviewing.save(store, new, run_id))
-    _redraw(ngettext("Saved {n} review.", "Saved {n} reviews.", len(new)))
+def _save(store: Store, run_id: int, key: str, lines: Sequence[_Line], verdict_of: _VerdictOf) -> None:
+    """The selection is read now, since it may have changed after the button was drawn."""
+    chosen = _chosen(key, lines)
+    new = [_review(case, result, verdict) for case, result in chosen if (verdict := verdict_of(result))]
+    if new:
+        _undoable(store).append(reviewing.save(store, new, run_id))
+        _redraw(ngettext("Saved {n} review.", "Saved {n} reviews.", len(new)))
+    if left := len(chosen) - len(new):
+        message = ngettext(
+            "{n} tag is unjudged or disputed. Mark it right or wrong.",
+            "{n} tags are unjudged or disputed. Mark them right or wrong.",
+            left,
+        )
+        actions.tell(message, "warning")
+
+
+def _review(case: CaseResult, result: TagResult, verdict: Verdict) -> NewReview:
+    """Saying the same again keeps the reason that was given for it."""
+    own = reviewing.own_review(result, session.reviewer())
+    reason = own.reason if own and own.verdict == verdict else ""
+    return reviewing.review_of(result, case.id, session.reviewer(), verdict, reason)
 
 
 def _undo_button(store: Store) -> None:
     def undo() -> None:
-        reviewing.undo(store, _undoable(store).pop())
-        _redraw(_("Undone."))
+        if saved := _undoable(store):
+            reviewing.undo(store, saved[-1])
+            saved.pop()
+            _redraw(_("Undone."))
 
     st.button(
         _("Undo"), icon=":material/undo:", disabled=not _undoable(store), on_click=on(undo), type="tertiary"

@@ -3,24 +3,27 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 from sqlite_utils import Database
 
 from faithfulness.domain import Case, Tag
 from faithfulness.files.dates import read_dates
-from faithfulness.priority import doubt
-from faithfulness.store import Store, audits, feedback, queue, runs, tags
+from faithfulness.store import Store, audits, feedback, queue, runs, settings, tags
 from faithfulness.store.queue import Filter
 from faithfulness.store.runs import Run
 from faithfulness.text import near_duplicates, shingles
-from faithfulness.usecases import audit, comparison, judges, results
+from faithfulness.usecases import audit, comparison, judges, opinions, results
 from faithfulness.usecases.results import CaseResult, TagResult
 from faithfulness.usecases.runs import existing
 
 HAND = 20
-_LOOKS_RIGHT = 0.2
+_SPREAD_AMONG = 200
+_RECENT = 10
+_SURE_FROM = 0.7
 _SIMILAR = 0.7
-_SIMILAR_AMONG = 3_000
+_SIMILAR_AMONG = 2_000
+_SIMILAR_SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,22 @@ class View:
 
 
 @dataclass(frozen=True, slots=True)
+class Sitting:
+    """The feedback that a reviewer has met in a view so far. None of it is dealt to them again."""
+
+    reviewer: str
+    confirmed: Sequence[int] = ()
+    """Oldest first."""
+    skipped: Sequence[int] = ()
+    open: Sequence[int] = ()
+    """Shown and not yet decided, and so kept from other reviewers."""
+
+    @property
+    def met(self) -> frozenset[int]:
+        return frozenset([*self.confirmed, *self.skipped, *self.open])
+
+
+@dataclass(frozen=True, slots=True)
 class Card:
     case: CaseResult
     rows: int
@@ -48,59 +67,101 @@ class Hand:
     cards: Sequence[Card]
     done: int
     total: int
-    held_by_others: bool
-    looks_right: bool
-    """The judges doubt none of these rows, and these are the most doubted that remain."""
+    looks_right: bool = False
+    """Some rows remain, and the judges doubt none of them."""
 
 
-def deal(
-    store: Store, view: View, reviewer: str, passed: Collection[int] = (), on_screen: int | None = None
-) -> Hand:
-    """The next rows for this reviewer, which nobody else is dealt for a while."""
-    differences = comparison.unreviewed(store, view.against, view.filter.run_id) if view.against else []
+def deal(store: Store, view: View, sitting: Sitting, reserved: Collection[int] = ()) -> Hand:
+    """The next rows for this reviewer. For a while, nobody else is dealt these or the `reserved` ones."""
+    while True:
+        waiting, hand = _sample(store, view, sitting) if view.blind else _queue(store, view.filter, sitting)
+        with store.writing() as db:
+            held = queue.held_by_others(db, sitting.reviewer)
+            ids = [id for id in waiting if id not in held][:HAND]
+            queue.claim(db, sitting.reviewer, [*sitting.open, *reserved, *ids])
+        if ids or not waiting:  # Or else another reviewer has just taken them all.
+            return replace(hand, cards=cards(store, view, ids))
+
+
+def cards(store: Store, view: View, ids: Sequence[int]) -> list[Card]:
+    differences = comparison.differences(store, view.against, view.filter.run_id) if view.against else []
+    other_tags = {d.feedback_id: d.first for d in differences if d.feedback_id in ids}
     with store.reading() as db:
         run = existing(db, view.filter.run_id)
-        if view.audit:
-            waiting = [id for _number, id in audits.unfinished(db, run.id)]
-            total = len(audits.drawn(db, run.id))
-            done = total - len(waiting)
-        elif view.against:
-            waiting = [d.feedback_id for d in differences]
-            total = len(comparison.differences(store, view.against, run.id))
-            done = total - len(waiting)
-        else:
-            crowd = len(passed) + len(queue.held_by_others(db, reviewer))
-            waiting = queue.find(db, view.filter, 3 * HAND + crowd)
-            done, total = _progress(db, view.filter, len(passed))
-        waiting = [id for id in dict.fromkeys(waiting) if id not in passed]
-        if not view.blind:
-            waiting = _spread(db, waiting, on_screen)
+        places = queue.rows_of(db, run.id, ids)
+        rows = {
+            row.feedback_id: row for row in runs.rows(db, run.id, (first for first, _ in places.values()))
+        }
+        return [
+            Card(
+                _with_tags_of_both(db, case, other_tags[id]) if id in other_tags else case,
+                places[id][1],
+                {
+                    name: value
+                    for name, value in zip(run.columns, rows[id].columns, strict=True)
+                    if value.strip()
+                },
+            )
+            for id, case in results.of_cases(db, run.id, ids).items()
+        ]
 
-    with store.writing() as db:
-        held = queue.held_by_others(db, reviewer)
-        ids = [id for id in waiting if id not in held][:HAND]
-        queue.claim(db, reviewer, [*ids, on_screen] if on_screen else ids)
+
+def keep_up(store: Store, run: Run) -> None:
+    """Let reviews reorder the queue, unless the local judge is still at work on these very rows."""
+    if run.judge == "llm" or not run.going:
+        opinions.keep_up(store, run.id)
+
+
+def suggestions(store: Store, run_id: int, dealt: Sequence[Card]) -> dict[int, list[tuple[Tag, float]]]:
+    """The likeliest other tags of each feedback. Empty until the local judge is ready, since a reviewer cannot wait."""
+    judge = judges.local_if_ready(store, run_id)
+    cases = [Case(c.case.feedback, tuple(result.tag for result in c.case.tags), c.case.id) for c in dealt]
+    return dict(zip((case.id for case in cases), judge.suggest(cases), strict=True)) if judge else {}
+
+
+def similar(
+    store: Store, run_id: int, feedback_id: int, tag_id: int, sitting: Sitting
+) -> dict[int, TagResult]:
+    """Feedback like this one on which the same tag is unreviewed, the most alike first."""
+    from faithfulness.usecases.encoding import embedder
+
     with store.reading() as db:
-        cards = _cards(db, run, ids, {d.feedback_id: d.first for d in differences if d.feedback_id in ids})
-    looks_right = (
-        bool(cards)
-        and not view.blind
-        and view.filter.state == "to review"
-        and all(_trusted(run, card) for card in cards)
-    )
-    return Hand(cards, done, total, len(waiting) > len(ids) == 0, looks_right)
-
-
-def page_of(store: Store, view: Filter, size: int, number: int) -> list[CaseResult]:
+        taken = sitting.met | queue.held_by_others(db, sitting.reviewer)
+        tagged = queue.find(db, Filter(run_id, tag_id=tag_id, without=taken), _SIMILAR_AMONG)
+        # Only what has a probability has been encoded, and so costs no waiting.
+        ids = [
+            id
+            for id, tag, probability, _verdict in queue.undecided(db, run_id, tagged)
+            if tag == tag_id and probability is not None
+        ]
+        texts = feedback.texts(db, [feedback_id, *ids])
+    own = texts.pop(feedback_id, None)
+    if not own or not texts:
+        return {}
+    vectors = embedder(store)([own, *texts.values()])
+    ranked = sorted(zip((vectors[1:] @ vectors[0]).tolist(), texts, strict=True), reverse=True)
+    nearest = [id for closeness, id in ranked[:_SIMILAR_SHOWN] if closeness >= _SIMILAR]
     with store.reading() as db:
-        return list(
-            results.of_cases(db, view.run_id, queue.find(db, view, size, (number - 1) * size)).values()
-        )
+        cases = results.of_cases(db, run_id, nearest).values()
+    return {case.id: result for case in cases for result in case.tags if result.tag.id == tag_id}
+
+
+def page_of(store: Store, view: Filter, size: int, number: int) -> list[tuple[CaseResult, TagResult]]:
+    """The tags that match on a page of feedback, and no others: what is done to all of them must spare the rest."""
+    with store.reading() as db:
+        ids = queue.find(db, view, size, (number - 1) * size)
+        matching, cases = queue.matching_tags(db, view, ids), results.of_cases(db, view.run_id, ids)
+    return [(case, r) for case in cases.values() for r in case.tags if (case.id, r.tag.id) in matching]
 
 
 def count(store: Store, view: Filter) -> int:
     with store.reading() as db:
         return queue.count(db, view)
+
+
+def has_audit(store: Store, run_id: int) -> bool:
+    with store.reading() as db:
+        return bool(audits.drawn(db, run_id))
 
 
 def audited(store: Store, run_id: int) -> tuple[int, ...]:
@@ -109,79 +170,66 @@ def audited(store: Store, run_id: int) -> tuple[int, ...]:
         return tuple(row.feedback_id or 0 for row in runs.rows(db, run_id, audit.progress(db, run_id).usable))
 
 
-def column_values(store: Store, run_id: int, position: int) -> tuple[list[str], dict[str, date] | None]:
+def column_values(store: Store, run: Run, position: int) -> tuple[list[str], dict[str, date] | None]:
     """An imported column's distinct values, and their dates if it holds dates."""
+    with store.reading() as db:
+        return _column_values(store, run.id, position, (settings.get(db, "identity"), run.rows))
+
+
+@lru_cache(maxsize=4)
+def _column_values(
+    store: Store, run_id: int, position: int, version: object
+) -> tuple[list[str], dict[str, date] | None]:
     with store.reading() as db:
         values = runs.column_values(db, run_id, position)
     return values, read_dates(values)
 
 
-def suggestions(store: Store, run_id: int, cards: Sequence[Card]) -> list[list[tuple[Tag, float]]] | None:
-    """The likeliest other tags for each card. None until the local judge is ready, since a reviewer cannot wait."""
-    judge = judges.local_if_ready(store, run_id)
-    cases = [Case(c.case.feedback, tuple(result.tag for result in c.case.tags), c.case.id) for c in cards]
-    return judge.suggest(cases) if judge else None
-
-
-def similar(
-    store: Store, run_id: int, feedback_id: int, tag_id: int, reviewer: str, limit: int = 5
-) -> dict[int, str]:
-    """Feedback like this one on which the same tag is unreviewed."""
-    from faithfulness.usecases.encoding import embedder
-
+def _queue(store: Store, view: Filter, sitting: Sitting) -> tuple[list[int], Hand]:
+    """What waits in a filtered queue, and how far along it is."""
     with store.reading() as db:
-        found = queue.undecided(db, run_id, queue.find(db, Filter(run_id, tag_id=tag_id), _SIMILAR_AMONG))
-        # Only what has a probability has been encoded, and so costs no waiting.
-        ids = {id for id, tag, probability, _verdict in found if tag == tag_id and probability is not None}
-        texts = feedback.texts(db, ids - queue.held_by_others(db, reviewer) | {feedback_id})
-    own = texts.pop(feedback_id, None)
-    if not own or not texts:
-        return {}
-    vectors = embedder(store)([own, *texts.values()])
-    ranked = sorted(zip((vectors[1:] @ vectors[0]).tolist(), texts, strict=True), reverse=True)
-    return {id: texts[id] for closeness, id in ranked[:limit] if closeness >= _SIMILAR}
+        by_llm = existing(db, view.run_id).judge == "llm"
+        taken = sitting.met | queue.held_by_others(db, sitting.reviewer)
+        found = queue.find(db, replace(view, without=taken), _SPREAD_AMONG)
+        waiting = _spread(db, found, [*sitting.confirmed, *sitting.open][-_RECENT:])
+        if view.state == "to review":
+            done, total = queue.progress(db, replace(view, state="all"))
+            looks_right = done < total and not queue.any_doubted(db, view, _SURE_FROM, by_llm=by_llm)
+            return waiting, Hand([], done, total, looks_right)
+        left = queue.count(db, replace(view, without=frozenset(sitting.confirmed)))
+    return waiting, Hand([], len(sitting.confirmed), len(sitting.confirmed) + left)
 
 
-def _progress(db: Database, view: Filter, passed: int) -> tuple[int, int]:
-    if view.state != "to review":
-        total = queue.count(db, view)
-        stays = view.state not in ("disputed", "outdated")
-        return (min(passed, total), total) if stays else (passed, passed + total)
-    done = queue.count(db, replace(view, state="reviewed"))
-    return done, done + queue.count(db, view)
+def _sample(store: Store, view: View, sitting: Sitting) -> tuple[list[int], Hand]:
+    """What waits in a random sample, in the order of the draw, and how far along it is."""
+    run_id = view.filter.run_id
+    with store.reading() as db:
+        taken = sitting.met | queue.held_by_others(db, sitting.reviewer)
+        if view.against:
+            left = [d.feedback_id for d in comparison.unreviewed(store, view.against, run_id)]
+            total = len(comparison.differences(store, view.against, run_id))
+        else:
+            left = [id for _number, id in audits.unfinished(db, run_id)]
+            total = len(audits.drawn(db, run_id))
+    return [id for id in dict.fromkeys(left) if id not in taken], Hand([], total - len(left), total)
 
 
-def _spread(db: Database, ids: Sequence[int], on_screen: int | None) -> list[int]:
-    """Move each near-duplicate of an earlier row to the back."""
-    texts = feedback.texts(db, [*ids, on_screen or 0])
-    kept = {on_screen: shingles(texts[on_screen])} if on_screen in texts and on_screen else {}
-    first, later = [], []
+def _spread(db: Database, ids: Sequence[int], recent: Sequence[int]) -> list[int]:
+    """A hand in which the near-duplicates of earlier and of recent rows come last."""
+    texts = feedback.texts(db, [*ids, *recent])
+    earlier = [shingles(texts[id]) for id in recent if id in texts]
+    first: list[int] = []
+    later = []
     for id in ids:
+        if len(first) == HAND:
+            break
         wording = shingles(texts[id])
-        if any(other != id and near_duplicates(wording, earlier) for other, earlier in kept.items()):
+        if any(near_duplicates(wording, other) for other in earlier):
             later.append(id)
         else:
             first.append(id)
-            kept[id] = wording
+            earlier.append(wording)
     return first + later
-
-
-def _cards(
-    db: Database, run: Run, ids: Sequence[int], other_tags: Mapping[int, frozenset[int]]
-) -> list[Card]:
-    places = queue.rows_of(db, run.id, ids)
-    rows = {
-        row.feedback_id: row for row in runs.rows(db, run.id, (number for number, _count in places.values()))
-    }
-    cards = []
-    for id, case in results.of_cases(db, run.id, ids).items():
-        if id in other_tags:
-            case = _with_tags_of_both(db, case, other_tags[id])
-        columns = {
-            name: value for name, value in zip(run.columns, rows[id].columns, strict=True) if value.strip()
-        }
-        cards.append(Card(case, places[id][1], columns))
-    return cards
 
 
 def _with_tags_of_both(db: Database, case: CaseResult, others: frozenset[int]) -> CaseResult:
@@ -190,11 +238,3 @@ def _with_tags_of_both(db: Database, case: CaseResult, others: frozenset[int]) -
     ids = sorted(others | {result.tag.id for result in case.tags})
     both = [TagResult(tag_list[id], case.feedback, None, decided.get(id)) for id in ids]
     return replace(case, tags=both, added=[result for result in case.added if result.tag.id not in ids])
-
-
-def _trusted(run: Run, card: Card) -> bool:
-    return all(
-        result.people_verdict
-        or doubt(result.second_opinion, result.judge_verdict if run.judge == "llm" else None) <= _LOOKS_RIGHT
-        for result in card.case.tags
-    )

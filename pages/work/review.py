@@ -13,14 +13,32 @@ from faithfulness.ui import (
     show,
 )
 from faithfulness.usecases import quality
+from faithfulness.usecases.desk import has_audit
 
 store = session.store()
 
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title(_("Review"))
 runs = empty.runs_or_stop(_("Once a file is judged, its most doubtful tags come up here first."))
+run, view = review_filters.draw(store, runs)
 
-if not session.named_reviewer() and st.query_params.get("view") != "table":
+if view.audit and not has_audit(store, run.id):
+    audit_controls.draw(store, quality.of_run(store, run.id))
+    st.stop()
+
+layout = "one"
+with heading:
+    if view.against:
+        links.link("compare", _("See the result"), run=run.id, against=view.against)
+    elif view.audit:
+        links.link("quality", _("See the result"), run=run.id)
+    else:
+        layout = links.switch(_("View"), "view", {"one": _("One at a time"), "table": _("Table")})
+
+if layout == "table":
+    review_table.draw(store, view.filter)
+
+if not session.named_reviewer():
     with st.form("who"):
         st.write(_("Your name goes on each review, so that a team can tell whose is whose."))
         st.text_input(_("Who is reviewing?"), key="given name", max_chars=60, required=True)
@@ -29,27 +47,13 @@ if not session.named_reviewer() and st.query_params.get("view") != "table":
             type="primary",
             on_click=lambda: session.remember("reviewer", st.session_state["given name"]),
         )
-    st.stop()
-
-run, view = review_filters.draw(store, runs)
-
-if view.blind:
-    if view.audit and not (found := quality.of_run(store, run.id)).audit.drawn:
-        audit_controls.draw(store, found)
-        st.stop()
-    with st.container(horizontal=True, vertical_alignment="center"):
+elif layout == "one":
+    if view.against:
+        show.text(
+            _("Rows that the two runs tag differently. Flip each tag that is wrong, then confirm."), "quiet"
+        )
+    elif view.audit:
         show.text(
             _("Random rows, with the judge hidden. Flip each tag that is wrong, then confirm."), "quiet"
         )
-        if view.against:
-            links.link("compare", _("See the result"), run=run.id, against=view.against)
-        else:
-            links.link("quality", _("See the result"), run=run.id)
-else:
-    with heading:
-        layout = links.switch(_("View"), "view", {"one": _("One at a time"), "table": _("Table")})
-    if layout == "table":
-        review_table.draw(store, view.filter)
-        st.stop()
-
-actions.fragment(desk.draw)(store, view)
+    actions.fragment(desk.draw)(store, view)

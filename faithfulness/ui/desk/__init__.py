@@ -1,126 +1,149 @@
 """The review desk: a component that holds the next rows, so that a key press never waits for the server.
 
-The browser sends its whole outbox with every message, until each step in it has been reported saved.
-A step names its own rows and has a token, so a late or repeated message can do no harm.
+Each message from the browser says all that the server needs: the rows met so far, and every step that has not
+been reported saved. A step names its own rows and has a token, so a late or repeated message does no harm, and
+a restarted server carries on where the last one stopped.
 """
 
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from faithfulness.domain import Tag
-from faithfulness.errors import UserError
-from faithfulness.i18n import _
+from faithfulness.errors import JudgeError, UserError
+from faithfulness.i18n import _, ngettext
 from faithfulness.store import Store
-from faithfulness.store.reviews import NewReview
-from faithfulness.ui import session, verdicts
+from faithfulness.store.queue import CLAIM_SECONDS, Filter
+from faithfulness.text import digest
+from faithfulness.ui import links, session, verdicts
 from faithfulness.ui.desk import payload
-from faithfulness.usecases import desk, opinions, reviewing, tag_list
+from faithfulness.ui.desk.message import Message, Override
+from faithfulness.usecases import desk, opinions, reviewing, runs, tag_list
+from faithfulness.usecases.results import TagResult
+
+_FOLDER = Path(__file__).parent
 
 
 @dataclass
-class _Sitting:
-    """What the server remembers of one view in one tab."""
+class _Memory:
+    """Work that need not be done again for the next message."""
 
     key: str
     saved: set[str] = field(default_factory=set)
-    reviewed: dict[str, list[int]] = field(default_factory=dict)
-    skipped: set[int] = field(default_factory=set)
     suggested: dict[int, list[tuple[Tag, float]]] = field(default_factory=dict)
-    offer: dict[str, object] | None = None
-
-    @property
-    def passed(self) -> set[int]:
-        return self.skipped.union(*self.reviewed.values())
-
-
-@cache
-def _source(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    similar: dict[Override, dict[int, TagResult]] = field(default_factory=dict)
 
 
 def draw(store: Store, view: desk.View) -> None:
-    reviewer, identity, run_id = session.reviewer(), reviewing.identity(store), view.filter.run_id
-    key = f"desk-{abs(hash((identity, view, reviewer)))}"
-    sitting = st.session_state.get("sitting")
-    if sitting is None or sitting.key != key or key not in st.session_state:
-        sitting = st.session_state["sitting"] = _Sitting(key)
-    message = st.session_state.get(key, {}).get("message") or {"outbox": [], "onScreen": None}
-
-    error = ""
+    reviewer = session.reviewer()
+    owner = digest(f"{reviewing.identity(store)} {reviewer}").hex()
+    key = f"desk-{digest(f'{owner} {view}').hex()}"
+    message = Message.read(st.session_state.get(key, {}).get("message"), reviewer)
+    memory = st.session_state.get("desk memory")
+    if memory is None or memory.key != key:
+        memory = st.session_state["desk memory"] = _Memory(key)
     try:
-        for step in message["outbox"]:
-            if step["token"] not in sitting.saved:
-                _apply(store, view, sitting, reviewer, step)
-                sitting.saved.add(step["token"])
-        hand = desk.deal(store, view, reviewer, sitting.passed, message["onScreen"])
-        st.session_state["hand"] = key, hand
+        _save(store, message, memory)
+        answer = _answer(store, view, message, memory)
     except UserError as refusal:
-        dealt_for, hand = st.session_state.get("hand", (None, None))
-        if dealt_for != key:
-            raise
-        error = str(refusal)
+        answer = {"error": str(refusal)}
 
-    opinions.keep_up(store, run_id)
-    unsuggested = [card for card in hand.cards if card.case.id not in sitting.suggested]
-    found = desk.suggestions(store, run_id, unsuggested) if unsuggested and not error else []
-    sitting.suggested.update(zip((card.case.id for card in unsuggested), found or [], strict=False))
-
-    mount = st.components.v2.component("review_desk", js=_source("desk.js"), css=_source("desk.css"))
-    mount(
+    script, style = _sources()
+    st.components.v2.component("review_desk", js=script, css=style)(
         key=key,
         on_message_change=lambda: None,
         data={
-            "storage": f"faithfulness outbox {identity} {reviewer}",
-            "run": run_id,
+            "answers": message.sent_at,
+            "saved": [step.token for step in message.steps if step.token in memory.saved],
+            "now": time.time() * 1000,
+            "heldFor": CLAIM_SECONDS * 1000,
+            "outbox": f"faithfulness outbox {owner}",
+            "run": view.filter.run_id,
             "blind": view.blind,
-            "cards": [payload.card(c, sitting.suggested.get(c.case.id, []), view.blind) for c in hand.cards],
-            "tags": [{"id": id, "name": tag.name} for id, tag in tag_list.by_id(store).items()],
-            "done": hand.done,
-            "total": hand.total,
-            "ending": payload.ending(hand, view),
-            "looksRight": hand.looks_right,
-            "offer": sitting.offer,
-            "saved": [step["token"] for step in message["outbox"] if step["token"] in sitting.saved],
-            "answered": message.get("number"),
-            "askAgain": found is None and opinions.catching_up(store, run_id),
-            "error": error,
+            "tags": {id: tag.name for id, tag in tag_list.by_id(store).items()},
             "words": payload.words(),
+            **answer,
         },
     )
-    if message["onScreen"] and not view.blind:
+    if not view.blind:
+        _footer(store, view.filter, message.on_screen)
+
+
+@cache
+def _sources() -> tuple[str, str]:
+    """A component is one module, so the files are joined and their imports of each other dropped."""
+    joined = "\n".join(path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.js")))
+    script = re.sub(r"^import .*\n", "", joined, flags=re.MULTILINE)
+    return script, (_FOLDER / "desk.css").read_text(encoding="utf-8")
+
+
+def _save(store: Store, message: Message, memory: _Memory) -> None:
+    for step in message.steps:
+        if step.token in memory.saved:
+            continue
+        if step.undoes:
+            reviewing.undo(store, step.undoes)
+        else:
+            reviewing.save(store, step.reviews, step.run_id, step.token)
+        memory.saved.add(step.token)
+
+
+def _answer(store: Store, view: desk.View, message: Message, memory: _Memory) -> dict[str, object]:
+    run = runs.get(store, view.filter.run_id)
+    similar = _similar(store, run.id, message, memory)
+    hand = desk.deal(store, view, message.sitting, reserved=similar)
+    answer: dict[str, object] = {
+        "cards": [payload.card(card, message.sitting.reviewer, view.blind) for card in hand.cards],
+        "progress": {"done": hand.done, "total": hand.total, "looksRight": hand.looks_right},
+        "ending": payload.ending(hand, view, message.sitting),
+        "offer": payload.offer(message.override, similar),
+    }
+    if message.sent_at:  # The first row is shown without waiting for these.
+        desk.keep_up(store, run)
+        complete = _suggest(store, view, hand.cards, message.on_screen, memory)
+        answer["others"] = {id: payload.others(found, view.blind) for id, found in memory.suggested.items()}
+        answer["askAgain"] = not complete and opinions.catching_up(store, run.id)
+    return answer
+
+
+def _similar(store: Store, run_id: int, message: Message, memory: _Memory) -> dict[int, TagResult]:
+    if not (override := message.override):
+        return {}
+    if override not in memory.similar:
+        memory.similar = {override: {}}
+        with suppress(JudgeError):  # Reviewing goes on without the encoder.
+            memory.similar[override] = desk.similar(
+                store, run_id, override.feedback, override.tag, message.sitting
+            )
+    return memory.similar[override]
+
+
+def _suggest(
+    store: Store, view: desk.View, cards: Sequence[desk.Card], on_screen: int | None, memory: _Memory
+) -> bool:
+    """Whether each row in hand now has its suggestions."""
+    if on_screen and on_screen not in memory.suggested:
+        cards = [*cards, *desk.cards(store, view, [on_screen])]
+    in_hand = {on_screen, *(card.case.id for card in cards)}
+    memory.suggested = {id: found for id, found in memory.suggested.items() if id in in_hand}
+    if lacking := [card for card in cards if card.case.id not in memory.suggested]:
+        with suppress(JudgeError):
+            memory.suggested |= desk.suggestions(store, view.filter.run_id, lacking)
+    return all(card.case.id in memory.suggested for card in lacking)
+
+
+def _footer(store: Store, view: Filter, on_screen: int | None) -> None:
+    if on_screen:
         folded = st.expander(_("History of this feedback"), type="compact", key="history", on_change="rerun")
         if folded.open:
             with folded:
-                verdicts.history(store, message["onScreen"])
-
-
-def _apply(store: Store, view: desk.View, sitting: _Sitting, reviewer: str, step: dict[str, Any]) -> None:
-    match step["kind"]:
-        case "review":
-            new = [
-                NewReview(
-                    r["feedback"], r["tag"], reviewer, r["verdict"], r["reason"].strip(), r["statement"], r["added"],
-                    replaces="all" if r["settles"] else "own",
-                )
-                for r in step["reviews"]
-            ]  # fmt: skip
-            reviewing.save(store, new, step["run"], step["token"])
-            sitting.reviewed[step["token"]] = step["passed"]
-            sitting.skipped -= set(step["passed"])
-            sitting.offer = None
-            if step["overrode"] and not view.blind and step["run"] == view.filter.run_id:
-                override = next(review for review in new if review.tag_id == step["overrode"])
-                rows = desk.similar(store, step["run"], override.feedback_id, override.tag_id, reviewer)
-                sitting.offer = payload.offer(step["token"], override, rows)
-        case "undo":
-            reviewing.undo(store, step["of"])
-            sitting.reviewed.pop(step["of"], None)
-            sitting.offer = None
-        case "skip":
-            sitting.skipped.add(step["feedback"])
-        case "unskip":
-            sitting.skipped.clear()
+                verdicts.history(store, on_screen)
+    if view.state == "to review" and (disputed := desk.count(store, Filter(view.run_id, "disputed"))):
+        label = ngettext("Settle {n} disputed row", "Settle {n} disputed rows", disputed)
+        links.link("review", label, "gavel", run=view.run_id, state="disputed")

@@ -1,0 +1,51 @@
+const RESEND_MS = 2000;
+const RENEW_CLAIMS_MS = 30000;
+const AWAY_MS = 600000;
+
+/** When to speak to the server. A message may be lost, so the latest is repeated until it has been answered. */
+export class Line {
+  #compose;
+  #setStateValue;
+  #sentAt = 0;
+  #newsAt = 0;
+  #answered = 0;
+  #heardAt = 0;
+
+  constructor(compose) {
+    this.#compose = compose;
+  }
+
+  /** Whether the server's last word took account of all that the reviewer has done. */
+  get inStep() {
+    return this.#answered >= this.#newsAt;
+  }
+
+  /** Milliseconds since the server's last word. */
+  get silence() {
+    return Date.now() - this.#heardAt;
+  }
+
+  heard(answered, setStateValue) {
+    this.#answered = answered;
+    this.#heardAt = Date.now();
+    this.#setStateValue = setStateValue;
+  }
+
+  /** There is news. It is sent in a moment, so that telling the server never delays the next row. */
+  announce() {
+    this.#newsAt = this.#sentAt + 1;
+    setTimeout(() => this.#sentAt < this.#newsAt && this.#send(), 30);
+  }
+
+  /** Claims lapse once the reviewer has been away for a while. */
+  tick(wantsMore, activeAt) {
+    const quiet = Date.now() - this.#sentAt;
+    const present = Date.now() - activeAt < AWAY_MS;
+    if (wantsMore || !this.inStep ? quiet > RESEND_MS : present && quiet > RENEW_CLAIMS_MS) this.#send();
+  }
+
+  #send() {
+    this.#sentAt = Math.max(Date.now(), this.#sentAt + 1);
+    this.#setStateValue("message", { ...this.#compose(), sentAt: this.#sentAt });
+  }
+}
