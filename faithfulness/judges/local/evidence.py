@@ -22,7 +22,7 @@ class Weights(NamedTuple):
 
 
 WEIGHTS = Weights(base=0.5, meaning=2.2, typicality=3.3, share=2.8, mention=1.8)
-_PLAIN_FIT = 0.25  # Parts plainly fitting tags from plainly unrelated ones, where nothing else is known.
+_PLAIN_FIT = 0.21  # Parts plainly fitting tags from plainly unrelated ones, where nothing else is known.
 
 
 class Measures(NamedTuple):

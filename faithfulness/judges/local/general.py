@@ -1,10 +1,19 @@
 """What the judge knows of feedback in general, before it has seen any of a team's."""
 
-# A tag fits when it is closer to the feedback than just any topic would be. These stand for any topic.
+# A tag fits when it is closer to the feedback than just any topic would be. These stand for any topic,
+# and for the displeasure that most feedback shares whatever its topic.
 ANY_TOPIC = (
     *("price", "bug", "login", "delivery", "design", "speed"),
     *("support", "search", "notifications", "privacy", "content", "praise"),
     *("价格", "故障", "登录", "物流", "界面", "速度", "客服", "搜索", "通知", "隐私", "内容", "好评"),
+    *(
+        "It is broken.",
+        "It takes too long.",
+        "This is so annoying.",
+        "Please do something.",
+        "I can't use it.",
+    ),
+    *("又出问题了。", "等了很久。", "真的很烦。", "希望能改一下。", "没法用。"),
 )
 
 # The encoder matches topics, but nobody who asks for a feature writes "feature request". A tag whose name

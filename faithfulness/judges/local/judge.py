@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from itertools import islice
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from faithfulness.judges.local.evidence import Evidence
 from faithfulness.judges.local.learning import Learner, Opinion
 from faithfulness.judges.local.reasons import reason
 from faithfulness.judges.local.tag_examples import Lesson
-from faithfulness.judges.local.weigher import CHUNK, Weigher
+from faithfulness.judges.local.weigher import Weigher, chunks
 from faithfulness.judges.statements import plain_statement
 from faithfulness.text import fold, language_of
 
@@ -45,7 +44,7 @@ class LocalJudge:
         return learned
 
     def judge(self, cases: Iterable[Case]) -> Iterator[list[Judged]]:
-        for chunk in _chunks(cases):
+        for chunk in chunks(cases):
             findings = self._findings(self._weigher.weigh(chunk))
             yield [_judged(case, found) for case, found in zip(chunk, findings, strict=True)]
 
@@ -53,7 +52,7 @@ class LocalJudge:
         """The probabilities of `judge`, without the prose."""
         return [
             [_reported(opinion.probability) for _, opinion in found]
-            for chunk in _chunks(cases)
+            for chunk in chunks(cases)
             for found in self._findings(self._weigher.weigh(chunk))
         ]
 
@@ -65,7 +64,7 @@ class LocalJudge:
                 ((tags[evidence.column], round(opinion.probability, 4)) for evidence, opinion in found),
                 key=lambda suggestion: -suggestion[1],
             )[:limit]
-            for chunk in _chunks(cases)
+            for chunk in chunks(cases)
             for found in self._findings(self._shortlists(chunk, limit + 3))
         ]
 
@@ -97,12 +96,6 @@ class LocalJudge:
             has_it = any(tag.name == example.tag.name for tag in case.tags)
             cases.append(case if has_it else Case(case.feedback, (*case.tags, example.tag)))
         return cases
-
-
-def _chunks(cases: Iterable[Case]) -> Iterator[list[Case]]:
-    remaining = iter(cases)
-    while chunk := list(islice(remaining, CHUNK)):
-        yield chunk
 
 
 def _judged(case: Case, findings: Sequence[_Finding]) -> Judged:

@@ -17,7 +17,7 @@ _SIGNAL = 0.035
 _ADDED = 10.0  # Added tags are all right by construction, which must not flatter the tagger's.
 
 # Cosines.
-_SIMILAR = 0.45
+_SIMILAR = 0.4
 _FIRST_BAR = 0.62
 _OVERRIDE_BAR = 0.75
 _LAST_BAR = 0.9

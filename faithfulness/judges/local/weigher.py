@@ -1,6 +1,6 @@
 """From cases to evidence: all the work that does not depend on reviews, done once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from threading import Lock
 
@@ -16,7 +16,8 @@ from faithfulness.judges.local.passages import encoded_texts
 from faithfulness.judges.local.tag_list import TagList
 from faithfulness.text import digest, fold
 
-CHUNK = 500
+_CHUNK_CASES = 500
+_CHUNK_CHARACTERS = 100_000
 _REMEMBERED_CASES = 20_000
 
 _Key = tuple[bytes, tuple[str, ...]]
@@ -40,17 +41,19 @@ class Weigher:
 
     def weigh(self, cases: Sequence[Case]) -> list[list[Evidence]]:
         """The evidence on each tag of each case."""
-        keys = [(digest(case.feedback), tuple(tag.name for tag in case.tags)) for case in cases]
+        keys = [_key(case) for case in cases]
         with self._lock:
             found = {key: self._remembered.get(key, []) for key in keys}
-        missing = [*{key: case for key, case in zip(keys, cases, strict=True) if not found[key]}.items()]
-        for start in range(0, len(missing), CHUNK):
-            chunk = missing[start : start + CHUNK]
-            survey = self.survey([case for _, case in chunk])
-            for row, (key, case) in enumerate(chunk):
-                found[key] = [survey.evidence(row, self.tags.column[tag.name]) for tag in case.tags]
+        missing = {key: case for key, case in zip(keys, cases, strict=True) if case.tags and not found[key]}
+        for chunk in chunks(missing.values()):
+            survey = self.survey(chunk)
+            weighed = {
+                _key(case): [survey.evidence(row, self.tags.column[tag.name]) for tag in case.tags]
+                for row, case in enumerate(chunk)
+            }
+            found |= weighed
             with self._lock:
-                self._remembered.update((key, found[key]) for key, _ in chunk)
+                self._remembered.update(weighed)
         return [found[key] for key in keys]
 
     def survey(self, cases: Sequence[Case]) -> Survey:
@@ -72,6 +75,23 @@ class Weigher:
             familiarity=self._background.familiarity(texts),
         )
         return Survey(self.tags, cases, texts, measures)
+
+
+def chunks(cases: Iterable[Case]) -> Iterator[list[Case]]:
+    """Few enough at a time that their passages, against every tag and background row, fit in memory."""
+    chunk, characters = [], 0
+    for case in cases:
+        chunk.append(case)
+        characters += len(case.feedback)
+        if len(chunk) == _CHUNK_CASES or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+def _key(case: Case) -> _Key:
+    return digest(case.feedback), tuple(tag.name for tag in case.tags)
 
 
 def _texts(cases: Sequence[Case], points: Floats) -> list[Text]:
