@@ -7,7 +7,7 @@ import numpy as np
 from faithfulness.judges.local.likeness import Floats, Text, Texts, ridge
 
 _NOISE = 0.6
-_FEW_ROWS = 40  # In a background this small, even the commonest tags may be all slips.
+_FEW_ROWS = 30  # In a background this small, even the commonest tags may be all slips.
 _BLOCK = 500
 
 
@@ -34,7 +34,7 @@ class Background:
         with_tag = self._counts - self._own_marks(texts)
         others = len(self._row) - np.array([[text.key in self._row] for text in texts], np.float32)
         fewer = np.minimum(with_tag, others - with_tag)
-        familiarity: Floats = fewer / (fewer + 1 + _FEW_ROWS / np.maximum(others, 1))
+        familiarity: Floats = fewer / (fewer + 1 + (_FEW_ROWS / np.maximum(others, 1)) ** 2)
         return familiarity
 
     def shares(self, texts: Sequence[Text]) -> Floats:

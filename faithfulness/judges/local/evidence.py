@@ -21,7 +21,7 @@ class Weights(NamedTuple):
     mention: float
 
 
-WEIGHTS = Weights(base=0.5, meaning=2.2, typicality=3.3, share=2.8, mention=1.8)
+WEIGHTS = Weights(base=0.5, meaning=2.0, typicality=3.2, share=2.7, mention=1.8)
 _PLAIN_FIT = 0.21  # Parts plainly fitting tags from plainly unrelated ones, where nothing else is known.
 
 

@@ -8,18 +8,18 @@ ANY_TOPIC = (
     *("价格", "故障", "登录", "物流", "界面", "速度", "客服", "搜索", "通知", "隐私", "内容", "好评"),
     *(
         "It is broken.",
-        "It takes too long.",
+        "Not good enough.",
         "This is so annoying.",
         "Please do something.",
         "I can't use it.",
     ),
-    *("又出问题了。", "等了很久。", "真的很烦。", "希望能改一下。", "没法用。"),
+    *("又出问题了。", "不太满意。", "真的很烦。", "希望能改一下。", "没法用。"),
 )
 
 # The encoder matches topics, but nobody who asks for a feature writes "feature request". A tag whose name
 # means much the same as one of these terms also stands for the ways in which users put it.
 TRADE_TERMS = {
-    ("bug", "defect", "故障"): ("It doesn't work.", "I keep getting an error.", "用不了。", "总是出错。"),
+    ("bug", "defect", "故障"): ("It crashes.", "I keep getting an error.", "程序闪退了。", "总是报错。"),
     ("feature request", "suggestion", "improvement", "功能建议"): (
         "Please add this option.",
         "I wish it could do more.",

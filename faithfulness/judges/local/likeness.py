@@ -64,7 +64,7 @@ class Space:
         return unit(differences @ self._axes)
 
 
-def ridge(kernel: Floats, targets: Floats, noise: float) -> tuple[Floats, Floats]:
+def ridge(kernel: Floats, targets: Floats, noise: float | Floats) -> tuple[Floats, Floats]:
     """Kernel ridge regression, in the kernel's own memory: the weights, and the diagonal of the inverse.
 
     A row's weight over its diagonal entry is the error on that row of a fit that left it out.

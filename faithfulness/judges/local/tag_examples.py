@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from faithfulness.domain import Example
@@ -11,7 +12,6 @@ from faithfulness.judges.local.evidence import Evidence
 from faithfulness.judges.local.likeness import Floats, Text, Texts, ridge
 
 # Variances, in log-odds.
-_NOISE = 6.25  # Of one verdict: 1 / p(1 - p), at a typical p.
 _LIKENESS = 8.0
 _SIGNAL = 0.035
 _ADDED = 10.0  # Added tags are all right by construction, which must not flatter the tagger's.
@@ -22,7 +22,8 @@ _FIRST_BAR = 0.62
 _OVERRIDE_BAR = 0.75
 _LAST_BAR = 0.9
 
-_MOST_VOTES = 12  # For one example, however close: reviewers slip too.
+_SLIPS = 0.05  # The share of reviews taken to be wrong.
+_MOST_VOTES = 12  # For one example, however close.
 _SHOWN = 3
 
 
@@ -55,11 +56,11 @@ class TagExamples:
         self._insistent = np.array([example.override or example.pinned for example in self._examples])
         added = np.array([example.added for example in self._examples])
         self._signals = np.array([lesson.evidence.signals for lesson in lessons]) * ~added[:, None]
-        self._misses = self._yes - expit([lesson.evidence.log_odds for lesson in lessons])
+        self._misses, noise = _misses(self._yes, expit([lesson.evidence.log_odds for lesson in lessons]))
 
-        self._targets = np.column_stack([self._signals, self._misses * _NOISE])
+        self._targets = np.column_stack([self._signals, self._misses * noise])
         kernel = self._kernel(self._signals, self._texts.compare(texts)[1]) + _ADDED * np.outer(added, added)
-        self._weights, self._precision = ridge(kernel, self._targets, _NOISE)
+        self._weights, self._precision = ridge(kernel, self._targets, noise)
         self.moments = self._targets.T @ self._weights
 
     def moments_of(self, text: Text) -> Floats:
@@ -98,3 +99,14 @@ class TagExamples:
     def _heaviest(self, pull: Floats) -> tuple[Example, ...]:
         rows = pull.nonzero()[0]
         return tuple(self._examples[row] for row in rows[np.argsort(-pull[rows])[:_SHOWN]])
+
+
+def _misses(yes: NDArray[np.bool], expected: Floats) -> tuple[Floats, Floats]:
+    """One Newton step of a logistic fit: the likelihood's slope at each verdict, and its variance.
+
+    The variance is flattened, as there is no second step to correct a long first one.
+    """
+    spread = expected * (1 - expected)
+    reviewed = _SLIPS + (1 - 2 * _SLIPS) * expected
+    slope = (yes - reviewed) * (1 - 2 * _SLIPS) * spread / (reviewed * (1 - reviewed))
+    return slope, 1 / (0.05 + 0.6 * spread)

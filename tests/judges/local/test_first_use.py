@@ -1,0 +1,82 @@
+"""With no reviews, and few other rows or none."""
+
+import pytest
+
+from faithfulness.domain import Case, Tag
+from faithfulness.judges.local import LocalJudge
+from tests.judges.local.support import judgement, judgements
+
+# A feedback, a tag that fits it, and that tag's definition. Each tag is unrelated to the feedback before it.
+ENGLISH = [
+    ("It closes by itself as soon as I tap upload.", "Bug", "Something is broken."),
+    ("Way too expensive for what it offers.", "Pricing", "What the product costs."),
+    ("I can't sign in, the password reset email never comes.", "Login", "Signing in and passwords."),
+    ("Pages take forever to load.", "Performance", "Speed and responsiveness."),
+    ("Too many pop-up adverts.", "Advertising", "Adverts shown to users."),
+    ("My parcel arrived two weeks late.", "Delivery", "Shipping and couriers."),
+]
+CHINESE = [
+    ("一打开相机应用就崩溃。", "BUG", "功能出错或无法使用。"),
+    ("快递晚了两个星期才到。", "物流", "配送与快递。"),
+    ("开屏的推销弹窗太多了。", "广告", "应用内的广告。"),
+    ("收不到验证码，进不去账号。", "登录", "登录与账号问题。"),
+    ("页面加载特别慢，老是卡。", "性能", "速度与流畅度。"),
+    ("会员太贵了，不值这个钱。", "价格", "产品的收费高低。"),
+]
+
+
+def scenes(rows, defined):
+    tags = [Tag(name, definition=definition if defined else "") for _, name, definition in rows]
+    return [(feedback, tags[i], tags[(i + 1) % len(tags)]) for i, (feedback, _, _) in enumerate(rows)]
+
+
+@pytest.mark.parametrize(
+    ("feedback", "fitting", "unrelated"),
+    [scene for rows in (ENGLISH, CHINESE) for defined in (False, True) for scene in scenes(rows, defined)],
+)
+def test_the_only_tag_known_is_accepted_if_it_fits_and_rejected_if_unrelated(
+    embed, feedback, fitting, unrelated
+):
+    found = [judgement(LocalJudge(embed, [tag], []), feedback, tag) for tag in (fitting, unrelated)]
+    assert [(one.verdict, one.unsure) for one in found] == [("yes", True), ("no", True)]
+
+
+@pytest.mark.parametrize("rows", [ENGLISH, CHINESE])
+def test_a_tiny_run_that_is_half_wrong_does_not_mislead_it(embed, rows):
+    cases = [Case(feedback, tuple(tags)) for feedback, *tags in scenes(rows, defined=False)]
+    judge = LocalJudge(embed, [case.tags[0] for case in cases], cases)
+    assert [one.verdict for one in judgements(judge, cases)] == ["yes", "no"] * len(cases)
+
+
+def test_a_tag_on_every_row_is_not_right_for_that(embed):
+    tag = Tag("Delivery")
+    cases = [Case(feedback, (tag,)) for feedback, _, _ in ENGLISH]
+    assert [one.verdict for one in judgements(LocalJudge(embed, [tag], cases), cases)] == ["no"] * 5 + ["yes"]
+
+
+def test_a_new_tag_in_a_large_run_is_judged_by_its_meaning(embed, demo):
+    tag = Tag("Delivery", "module")
+    judge = LocalJudge(embed, [*demo.tags.values(), tag], demo.cases)
+    found = [judgement(judge, feedback, tag) for feedback in (ENGLISH[-1][0], ENGLISH[1][0])]
+    assert [(one.verdict, one.unsure) for one in found] == [("yes", True), ("no", True)]
+
+
+def test_a_passage_past_the_encoders_reach_supports_its_tag(embed):
+    passage, tag = "My parcel arrived two weeks late.", Tag("Delivery")
+    feedback = "The colours of the new theme are lovely and the fonts are crisp. " * 20 + passage
+    found = judgement(LocalJudge(embed, [tag], []), feedback, tag)
+    assert (found.verdict, found.reason) == ("yes", f"“{passage}” is close to the tag's meaning.")
+
+
+def test_a_rejection_names_the_tag_that_fits_better_in_the_feedbacks_language(embed):
+    wrong, right = Tag("登录"), Tag("物流")
+    found = judgement(LocalJudge(embed, [wrong, right], []), "快递晚了两个星期才到。", wrong)
+    assert found.reason.endswith("「物流」更贴切。")
+    assert found.statement == "这条反馈属于「登录」。"
+
+
+def test_a_tag_of_another_kind_is_no_rival(embed):
+    wrong, other = Tag("Login", "module"), Tag("Delivery", "topic")
+    found = judgement(LocalJudge(embed, [wrong, other], []), "My parcel arrived two weeks late.", wrong)
+    assert found.verdict == "no"
+    assert "Delivery" not in found.reason
