@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 # ragas reads this once, and takes no spelling but "true".
 os.environ["RAGAS_DO_NOT_TRACK"] = "true"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# PyTorch's threads otherwise spin while they wait, which makes a busy machine several times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def load_metric(model: str | None = None, *, database: str | Path | None = None) -> "TagFaithfulness":
