@@ -1,6 +1,7 @@
 """Counts over a whole run, for the statistics."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -60,20 +61,21 @@ def by_column(db: Database, run_id: int, position: int) -> dict[str, tuple[int, 
     return {value: (rows, tags) for value, rows, tags in found}
 
 
-def tags_by_feedback(db: Database, run_id: int, other_id: int) -> dict[int, tuple[int, list[int]]]:
-    """For each feedback that both runs hold: its rows and its tags in the first of them."""
-    shared = dict(
-        db.execute(
-            """SELECT feedback_id, count(*) FROM rows WHERE run_id = ?
-               AND EXISTS (SELECT 1 FROM rows AS other WHERE other.feedback_id = rows.feedback_id AND other.run_id = ?)
-               GROUP BY feedback_id""",
-            [run_id, other_id],
-        )
+def side_by_side(
+    db: Database, first_id: int, second_id: int
+) -> Iterator[tuple[int, int, frozenset[int], frozenset[int]]]:
+    """For each feedback that both runs hold: its id, the rows they share, and its tags in the first and the second."""
+
+    @cache
+    def parsed(ids: str | None) -> frozenset[int]:
+        return frozenset(map(int, ids.split(",") if ids else ()))
+
+    found = db.execute(
+        """SELECT feedback_id, min(sum(run_id = ?1), sum(run_id = ?2)) AS shared,
+                  (SELECT group_concat(tag_id) FROM predictions WHERE run_id = ?1 AND feedback_id = rows.feedback_id),
+                  (SELECT group_concat(tag_id) FROM predictions WHERE run_id = ?2 AND feedback_id = rows.feedback_id)
+           FROM rows INDEXED BY rows_by_feedback
+           WHERE feedback_id NOTNULL AND run_id IN (?1, ?2) GROUP BY feedback_id HAVING shared""",
+        [first_id, second_id],
     )
-    tags = defaultdict(list)
-    if shared:
-        for feedback_id, tag_id in db.execute(
-            "SELECT feedback_id, tag_id FROM predictions WHERE run_id = ? ORDER BY 1, 2", [run_id]
-        ):
-            tags[feedback_id].append(tag_id)
-    return {feedback_id: (rows, tags[feedback_id]) for feedback_id, rows in shared.items()}
+    return ((id, rows, parsed(first), parsed(second)) for id, rows, first, second in found)

@@ -130,17 +130,13 @@ def _overlap_now(store: Store, first_id: int, second_id: int) -> _Overlap:
 
 @lru_cache(maxsize=2)
 def _overlap(store: Store, first_id: int, second_id: int, version: settings.Revision) -> _Overlap:
-    with store.reading() as db:
-        first = tallies.tags_by_feedback(db, first_id, second_id)
-        second = tallies.tags_by_feedback(db, second_id, first_id)
     differing, same, same_rows, same_tags = [], set(), 0, 0
-    for id, (first_rows, first_ids) in first.items():
-        second_rows, second_ids = second[id]
-        rows = min(first_rows, second_rows)
-        if first_ids != second_ids:
-            differing.append(Difference(id, rows, frozenset(first_ids), frozenset(second_ids)))
-        elif first_ids:
-            same.add(id)
-            same_rows, same_tags = same_rows + rows, same_tags + rows * len(first_ids)
+    with store.reading() as db:
+        for id, rows, first, second in tallies.side_by_side(db, first_id, second_id):
+            if first != second:
+                differing.append(Difference(id, rows, first, second))
+            elif first:
+                same.add(id)
+                same_rows, same_tags = same_rows + rows, same_tags + rows * len(first)
     differing.sort(key=lambda d: digest(f"{version.identity} {d.feedback_id}"))
     return _Overlap(differing, frozenset(same), same_rows, same_tags)

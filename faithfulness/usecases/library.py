@@ -135,4 +135,6 @@ def preview_prompt(store: Store, text: str, tag_names: str, choice: Choice) -> s
     with store.reading() as db:
         tag_list = tags.by_id(db)
         predicted = tuple(tag_list.get(tags.owner_of(db, name)) or Tag(name) for name in row.tags)
-    return judges.llm(store, Endpoint(choice.base_url, choice.model or "any")).preview(Case(row.feedback, predicted))
+    return judges.llm(store, Endpoint(choice.base_url, choice.model or "any")).preview(
+        Case(row.feedback, predicted)
+    )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from faithfulness.domain import Case, Example
 from faithfulness.errors import JudgeError
 from faithfulness.judges.base import Embed
-from faithfulness.text import fold, near_duplicates, shingles, tag_key
+from faithfulness.text import fold, shingles, tag_key
 
 Vectors = NDArray[np.float32]
 
@@ -29,13 +29,11 @@ class Chosen:
 class ExamplePicker:
     """Any thread may call it."""
 
-    def __init__(
-        self, examples: Sequence[Example], embed: Embed | None, exclude_near_duplicates: bool
-    ) -> None:
+    def __init__(self, examples: Sequence[Example], embed: Embed | None) -> None:
         groups: dict[tuple[str, str], list[Example]] = defaultdict(list)
         for example in examples:
             groups[tag_key(example.tag.name), example.verdict].append(example)
-        self._shelves = {key: _Shelf(group, exclude_near_duplicates) for key, group in groups.items()}
+        self._shelves = {key: _Shelf(group) for key, group in groups.items()}
         self._embed = embed
         self._lock = threading.Lock()
 
@@ -83,11 +81,10 @@ def _choose(case: Case, shelves: list["_Shelf"], vector: Vectors | None) -> Chos
 class _Shelf:
     """The examples with one verdict on one tag."""
 
-    def __init__(self, examples: list[Example], exclude_near_duplicates: bool) -> None:
+    def __init__(self, examples: list[Example]) -> None:
         self.examples = sorted(examples, key=lambda example: -example.id)  # The newest wins a tie.
         self.vectors: Vectors | None = None
         self._ranks = np.array([2 if example.pinned else int(example.override) for example in self.examples])
-        self._exclude_near_duplicates = exclude_near_duplicates
 
     def best(self, folded: str, pieces: frozenset[str], vector: Vectors | None) -> list[Example]:
         """The nearest example of the highest rank, then the nearest of all if that is another."""
@@ -96,15 +93,13 @@ class _Shelf:
             # Not `@`: a BLAS library's threads would spin between these many small products.
             nearness += np.einsum("ij,j->i", self.vectors, vector)
         # Nearness spans less than 4, so a higher rank always wins.
-        places = [self._first(scores, folded, pieces) for scores in (nearness + 4 * self._ranks, nearness)]
+        places = [self._first(scores, folded) for scores in (nearness + 4 * self._ranks, nearness)]
         return [self.examples[place] for place in dict.fromkeys(places) if place is not None]
 
-    def _first(self, scores: NDArray[np.float64], folded: str, pieces: frozenset[str]) -> int | None:
+    def _first(self, scores: NDArray[np.float64], folded: str) -> int | None:
         """The best that is not the feedback itself. Uses up `scores`."""
         while scores[place := int(scores.argmax())] > -np.inf:
-            text = self.examples[place].feedback
-            too_near = self._exclude_near_duplicates and near_duplicates(pieces, shingles(text))
-            if fold(text) != folded and not too_near:
+            if fold(self.examples[place].feedback) != folded:
                 return place
             scores[place] = -np.inf
         return None

@@ -50,7 +50,6 @@ class TagFaithfulness(Faithfulness):
         memory: Memory | None = None,
         embed: Embed | None = None,
         reviewed: Callable[[str], Mapping[str, Verdict]] | None = None,
-        exclude_near_duplicates: bool = False,
     ) -> None:
         memory = NoMemory() if memory is None else memory
         model = ChatModel(endpoint, memory)
@@ -62,7 +61,7 @@ class TagFaithfulness(Faithfulness):
         self._reviewed = reviewed
         self._tags = {tag_key(alias): tag for tag in tags for alias in tag.aliases}
         self._tags |= {tag_key(tag.name): tag for tag in tags}
-        self._picker = ExamplePicker(examples, embed, exclude_near_duplicates)
+        self._picker = ExamplePicker(examples, embed)
         self._statements = Statements(model, endpoint.model, memory, tags)
         self._verdicts = Verdicts(model, endpoint, memory)
 

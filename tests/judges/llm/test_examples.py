@@ -64,7 +64,6 @@ def test_a_feedback_is_never_its_own_example(server):
 
     assert shown(server, [own]) == ()
     assert shown(server, [own, near, far]) == (2,)
-    assert shown(server, [own, near, far], exclude_near_duplicates=True) == (3,)
 
 
 def test_meaning_counts_when_there_is_an_encoder_and_wording_when_not(server):
