@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from faithfulness.domain import DEFAULT_QUESTION, Case, Endpoint, Example, Verdict
+from faithfulness.domain import DEFAULT_QUESTION, Case, Endpoint, Example, Tag, Verdict
 from faithfulness.store import Database, Store, examples, feedback, judgements, runs, settings, tags
 from faithfulness.store.caches import StoredMemory
 from faithfulness.usecases import results
@@ -26,7 +26,7 @@ class _Kept:
 
     lock: Lock = field(default_factory=Lock)
     judge: "LocalJudge | None" = None
-    studied: tuple[settings.Revision, list[int]] | None = None
+    studied: tuple[settings.Revision, list[int], list[int]] | None = None
     learned: int = -1
 
 
@@ -34,8 +34,11 @@ _kept: defaultdict[tuple[Path, int | None], _Kept] = defaultdict(_Kept)
 _kept_lock = Lock()
 
 
-def local(store: Store, run_id: int | None = None) -> "LocalJudge":
-    """The local judge of a run, or without one of pastes, with every example learned."""
+def local(store: Store, run_id: int | None = None) -> tuple["LocalJudge", dict[int, Tag]]:
+    """The local judge of a run, or without one of pastes, with every example learned.
+
+    Its cases must be made from the tag list that comes with it, since the stored one may be edited meanwhile.
+    """
     from faithfulness.judges.local import LocalJudge
     from faithfulness.usecases.encoding import embedder
 
@@ -47,13 +50,13 @@ def local(store: Store, run_id: int | None = None) -> "LocalJudge":
     with kept.lock, store.reading() as db:
         revision, tag_list = settings.revision(db), tags.by_id(db)
         earlier = [run.id for run in _earlier_runs(db, run_id)]
-        studied = (revision.without_reviews, earlier)
+        studied = (revision.without_reviews, list(tag_list), earlier)
         if kept.judge is None or kept.studied != studied:
             kept.judge = LocalJudge(embedder(store), list(tag_list.values()), background_of(db, run_id))
             kept.studied, kept.learned = studied, -1
         if kept.learned != revision.reviews:
             kept.judge, kept.learned = kept.judge.learn(examples.in_use(db, tag_list)), revision.reviews
-        return kept.judge
+        return kept.judge, tag_list
 
 
 def local_if_ready(store: Store, run_id: int) -> "LocalJudge | None":

@@ -1,11 +1,11 @@
 """Judging a run: in the foreground or behind the page, pausing, and resuming after anything."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from faithfulness.domain import Case, Endpoint
+from faithfulness.domain import Case, Endpoint, Tag
 from faithfulness.errors import JudgeError, UserError
 from faithfulness.i18n import _
 from faithfulness.judges.base import Judge, Usage
@@ -73,10 +73,17 @@ def judge(
                 return
             progress = _Progress(run_id, total, due, on_progress)
             progress.advance(db, [])
-            ranking = opinions.Ranking(db, run)
+            tag_list, ranking = tags.by_id(db), opinions.Ranking(db, run)
 
-        chosen = judges.llm(store, endpoint, run.question) if endpoint else _local_judge(store, run, progress)
-        for batch in chosen.judge(_due_cases(store, run_id, due[:limit], progress)) if chosen else ():
+        chosen: Judge
+        if endpoint:
+            chosen = judges.llm(store, endpoint, run.question)
+        else:
+            _encode_background(store, run, progress)
+            if not progress.going:
+                return
+            chosen, tag_list = judges.local(store, None if run.pasted else run_id)
+        for batch in chosen.judge(_due_cases(store, run_id, due[:limit], tag_list, progress)):
             with store.writing() as db:
                 judgements.save(db, run_id, batch, tag_revisions)
                 runs.add_usage(db, run_id, sum((result.usage for result in batch), Usage()))
@@ -140,31 +147,29 @@ def _marked_going(store: Store, run_id: int) -> Iterator[None]:
             runs.set_going(db, run_id, False, message)
 
 
-def _local_judge(store: Store, run: Run, progress: _Progress) -> Judge | None:
-    """Encoding the background is most of a small run's time, so it is done in steps that can be shown and paused."""
+def _encode_background(store: Store, run: Run, progress: _Progress) -> None:
+    """This is most of a new run's time, so it is done in steps that can be shown and paused."""
     from faithfulness.judges.local import encoded_texts
     from faithfulness.usecases.encoding import embedder
 
-    if run.pasted:
-        return judges.local(store)
-    if run.learned is None:
-        with store.reading() as db:
-            studied = sorted(judges.background_of(db, run.id), key=lambda case: len(case.feedback))
-        steps = max(1, len(studied) // _PAGE)
-        for step in range(steps):
-            cases = studied[step::steps]
+    if run.pasted or run.learned is not None:
+        return
+    with store.reading() as db:
+        studied = judges.background_of(db, run.id)
+    for start in range(0, len(studied), _PAGE):
+        if progress.going:
+            cases = studied[start : start + _PAGE]
             embedder(store)([text for case in cases for text in encoded_texts(case.feedback)])
             with store.writing() as db:
                 progress.advance(db, cases)
-            if not progress.going:
-                return None
-    return judges.local(store, run.id)
 
 
-def _due_cases(store: Store, run_id: int, due: Sequence[int], progress: _Progress) -> Iterator[Case]:
+def _due_cases(
+    store: Store, run_id: int, due: Sequence[int], tag_list: Mapping[int, Tag], progress: _Progress
+) -> Iterator[Case]:
     for start in range(0, len(due), _PAGE):
         with store.reading() as db:
-            page = judgements.cases(db, run_id, due[start : start + _PAGE], tags.by_id(db), due_only=True)
+            page = judgements.cases(db, run_id, due[start : start + _PAGE], tag_list, due_only=True)
         for case in page:
             if not progress.going:
                 return

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from faithfulness.priority import priority
-from faithfulness.store import Database, Store, examples, judgements, queue, runs, settings, tags
+from faithfulness.store import Database, Store, examples, judgements, queue, runs, settings
 from faithfulness.store.runs import Run
 from faithfulness.usecases import background, judges
 from faithfulness.usecases.runs import existing
@@ -102,12 +102,12 @@ def _revision(store: Store) -> settings.Revision:
 
 
 def _score(store: Store, run_id: int, ids: Sequence[int], *, keep: bool) -> None:
-    judge = judges.local(store, run_id)
+    judge, tag_list = judges.local(store, run_id)
     with store.reading() as db:
         ranking = Ranking(db, existing(db, run_id))
     for start in range(0, len(ids), _CHUNK):
         with store.reading() as db:
-            cases = judgements.cases(db, run_id, ids[start : start + _CHUNK], tags.by_id(db))
+            cases = judgements.cases(db, run_id, ids[start : start + _CHUNK], tag_list)
         fresh = {
             (case.id, tag.id): probability
             for case, probabilities in zip(cases, judge.probabilities(cases), strict=True)

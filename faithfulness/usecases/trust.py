@@ -105,7 +105,7 @@ def run_trial(store: Store, endpoint: Endpoint | None, rows: int = TRIAL_ROWS) -
     folds = [held_out[start::_FOLDS] for start in range(_FOLDS)]
     lessons = _lessons(known, folds)
     teach: Callable[[Sequence[Example]], Judge] = (
-        (lambda shown: judges.llm(store, endpoint, shown=shown)) if endpoint else judges.local(store).learn
+        (lambda shown: judges.llm(store, endpoint, shown=shown)) if endpoint else judges.local(store)[0].learn
     )
     usage = Usage()
 
