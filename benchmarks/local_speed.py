@@ -70,11 +70,12 @@ def race(sets: list[LabelledSet], folder: Path) -> None:
     database = folder / "race.db"
     encoder().load()
 
-    ours = judge_file(database, file)
-    peer = run(database, sys.executable, "-m", "benchmarks.local_peer", file)
-    encoding = peer.seconds - float(peer.output)
     print(f"{len(rows):,} rows, {len({name for row in rows for name in row['tags']})} tags, from cold")
-    print(ours.line("faithfulness judge", len(rows)), peer.line("cleanlab", len(rows)), sep="\n")
+    ours = judge_file(database, file)
+    print(ours.line("faithfulness judge", len(rows)), flush=True)
+    peer = run(database, sys.executable, "-m", "benchmarks.local_peer", file)
+    print(peer.line("cleanlab", len(rows)))
+    encoding = peer.seconds - float(peer.output)
     print(f"{peer.seconds / ours.seconds:.1f} times cleanlab's rows a second", end=", ")
     print(f"and {encoding / ours.seconds:.1f} times those of its imports and encoder alone")
     warm({name: tag for data in sets for name, tag in data.tags.items()}, rows, spare, Store(database))

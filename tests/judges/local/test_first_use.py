@@ -11,7 +11,7 @@ ENGLISH = [
     ("It closes by itself as soon as I tap upload.", "Bug", "Something is broken."),
     ("Way too expensive for what it offers.", "Pricing", "What the product costs."),
     ("I can't sign in, the password reset email never comes.", "Login", "Signing in and passwords."),
-    ("Pages take forever to load.", "Performance", "Speed and responsiveness."),
+    ("Every page loads really slowly.", "Performance", "Speed and responsiveness."),
     ("Too many pop-up adverts.", "Advertising", "Adverts shown to users."),
     ("My parcel arrived two weeks late.", "Delivery", "Shipping and couriers."),
 ]
