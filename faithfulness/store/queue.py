@@ -24,9 +24,11 @@ _OF_A_TAG: dict[State, str] = {
 _OF_A_CASE: dict[State, str] = {
     "to review": "reviewed = 0",
     "reviewed": "reviewed = 1",
-    "over limit": """EXISTS (
-        SELECT 1 FROM rows, json_each(rows.tags) JOIN tags ON tags.id = value JOIN one_a_row_kinds USING (kind)
-        WHERE rows.feedback_id = c.feedback_id AND rows.run_id = c.run_id GROUP BY number, kind HAVING count(*) > 1)""",
+    # A run has few distinct sets of tags, so each set is looked at once.
+    "over limit": """+feedback_id IN (SELECT feedback_id FROM rows WHERE run_id = :run AND tags IN (
+        SELECT ids FROM (SELECT DISTINCT tags AS ids FROM rows WHERE run_id = :run)
+        CROSS JOIN json_each(ids) CROSS JOIN tags ON tags.id = value JOIN one_a_row_kinds USING (kind)
+        GROUP BY ids, kind HAVING count(*) > 1))""",
 }
 
 
@@ -44,25 +46,26 @@ class Filter:
     without: frozenset[int] = frozenset()
 
 
-def _of_a_tag(view: Filter) -> list[str]:
-    """What one and the same tag of a case must meet."""
-    conditions = [_OF_A_TAG[view.state]] if view.state in _OF_A_TAG else []
+def _tags_source(view: Filter) -> str:
+    """The tags that make their cases match. One and the same tag must meet every condition."""
+    conditions = ["p.run_id = :run"]
     if view.tag_id:
         conditions.append("p.tag_id = :tag")
     if view.verdict:
         conditions.append("coalesce(d.verdict, p.verdict, 'unjudged') = :verdict")
-    return conditions
+    if view.state == "to review":
+        conditions.append("d.review_id IS NULL")
+    joined = "predictions AS p LEFT JOIN decisions AS d"
+    if view.state in _OF_A_TAG:
+        conditions.append(_OF_A_TAG[view.state])
+        joined = "decisions AS d CROSS JOIN predictions AS p"  # There are far fewer decisions.
+    return f"FROM {joined} USING (feedback_id, tag_id) WHERE {' AND '.join(conditions)}"
 
 
 def _source(view: Filter) -> tuple[str, dict[str, object]]:
     conditions = ["run_id = :run", _OF_A_CASE.get(view.state, "1")]
-    if view.state in _OF_A_TAG:
-        conditions.append("feedback_id IN (SELECT feedback_id FROM decisions)")
-    if of_a_tag := _of_a_tag(view):
-        conditions.append(
-            f"""EXISTS (SELECT 1 FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)
-                        WHERE p.run_id = c.run_id AND p.feedback_id = c.feedback_id AND {" AND ".join(of_a_tag)})"""
-        )
+    if view.tag_id or view.verdict or view.state in _OF_A_TAG:
+        conditions.append(f"+feedback_id IN (SELECT feedback_id {_tags_source(view)})")
     if view.text:
         # Not FTS5, which misses two-character Chinese words.
         conditions.append("+feedback_id IN (SELECT id FROM feedback WHERE instr(lower(text), lower(:text)))")
@@ -104,22 +107,11 @@ def count(db: Database, view: Filter) -> int:
 
 def matching_tags(db: Database, view: Filter, feedback_ids: Iterable[int]) -> set[tuple[int, int]]:
     """The feedback id and tag id of each tag that makes these feedback match."""
-    conditions = [*_of_a_tag(view), "d.review_id IS NULL" if view.state == "to review" else "1"]
-    return set(
-        db.execute(
-            f"""SELECT feedback_id, tag_id FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)
-                WHERE run_id = :run AND feedback_id IN (SELECT value FROM json_each(:ids))
-                  AND {" AND ".join(conditions)}""",
-            {"run": view.run_id, "tag": view.tag_id, "verdict": view.verdict, "ids": listed(feedback_ids)},
-        )
+    found = db.execute(
+        f"SELECT feedback_id, tag_id {_tags_source(view)} AND feedback_id IN (SELECT value FROM json_each(:ids))",
+        {"run": view.run_id, "tag": view.tag_id, "verdict": view.verdict, "ids": listed(feedback_ids)},
     )
-
-
-def progress(db: Database, view: Filter) -> tuple[int, int]:
-    """How many of the matching feedback are reviewed, and how many there are."""
-    source, values = _source(view)
-    done, total = db.execute(f"SELECT total(reviewed), count(*) {source}", values).fetchone()
-    return int(done), total
+    return set(found)
 
 
 def any_doubted(db: Database, view: Filter, sure_from: float, *, by_llm: bool) -> bool:

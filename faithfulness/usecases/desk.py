@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 
-from sqlite_utils import Database
-
 from faithfulness.domain import Case, Tag
 from faithfulness.files.dates import read_dates
-from faithfulness.store import Store, audits, feedback, queue, runs, settings, tags
+from faithfulness.store import Database, Store, audits, feedback, queue, runs, settings, tags
 from faithfulness.store.queue import Filter
 from faithfulness.store.runs import Run
 from faithfulness.text import near_duplicates, shingles
@@ -193,7 +191,8 @@ def _queue(store: Store, view: Filter, sitting: Sitting) -> tuple[list[int], Han
         found = queue.find(db, replace(view, without=taken), _SPREAD_AMONG)
         waiting = _spread(db, found, [*sitting.confirmed, *sitting.open][-_RECENT:])
         if view.state == "to review":
-            done, total = queue.progress(db, replace(view, state="all"))
+            total = queue.count(db, replace(view, state="all"))
+            done = total - queue.count(db, view)
             looks_right = done < total and not queue.any_doubted(db, view, _SURE_FROM, by_llm=by_llm)
             return waiting, Hand([], done, total, looks_right)
         left = queue.count(db, replace(view, without=frozenset(sitting.confirmed)))

@@ -1,5 +1,5 @@
 import { h } from "./dom.js";
-import { isComposing, OTHER_TAG_KEYS } from "./keyboard.js";
+import { onEnter, OTHER_TAG_KEYS } from "./keyboard.js";
 
 export function drawCard(desk, row) {
   const { feedback, details, warning, tags } = row.card;
@@ -51,11 +51,12 @@ function drawTag(desk, row, tag, index) {
     h("strong", {}, tag.name),
     row.overridden.includes(tag) && h("span", { className: "pill info" }, words.override),
     tag.notes.map((note) => h("span", { className: "pill warning" }, note)),
-    h("span", { className: "quiet" }, tag.statement),
+    // Beside the judge's reason it is cut to a line until clicked, so that a row of three tags fits a laptop.
+    h("span", { className: tag.judge ? "quiet cut" : "quiet", title: tag.statement, tabIndex: 0 }, tag.statement),
   );
   const judge = h("span", { className: "quiet" }, `${words.judge} ${words[tag.judge] ?? ""} `);
   const said = [
-    (tag.judge || tag.judgeSays) && h("p", {}, judge, tag.judgeSays),
+    (tag.judge || tag.judgeSays) && h("p", { className: "says" }, judge, tag.judgeSays),
     ...tag.people.map((review) => h("p", { className: "quiet" }, review)),
   ];
   return h("li", {}, flipper, h("div", {}, name, said, drawReason(desk, row, tag)));
@@ -71,7 +72,7 @@ function drawReason(desk, row, tag) {
     "aria-label": `${words.reason}: ${tag.name}`,
     "data-focus": `reason-${tag.id}`,
     oninput: () => row.explain(tag, field.value),
-    onkeydown: (event) => event.key === "Enter" && !isComposing(event) && desk.focus(),
+    onkeydown: onEnter(() => desk.focus()),
   });
   return field;
 }
@@ -96,7 +97,7 @@ function drawTagFinder(desk, row) {
     "aria-label": words.addTag,
     "data-focus": "finder",
     onfocus: () => list.replaceChildren(...choices().map(([, value]) => h("option", { value }))),
-    onkeydown: (event) => event.key === "Enter" && !isComposing(event) && add(event),
+    onkeydown: onEnter(add),
     // Picked from the list, and not typed: a typed name may be the start of a longer one.
     oninput: (event) => [undefined, "insertReplacementText"].includes(event.inputType) && add(event),
   });

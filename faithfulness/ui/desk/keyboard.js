@@ -5,6 +5,10 @@ const COMMANDS = { ENTER: "confirm", S: "skip", B: "back", Z: "undo", T: "explai
 /** Safari ends a composition before it sends the key that ended it, which then has only this code to show. */
 export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
+export const onEnter = (work) => (event) => {
+  if (event.key === "Enter" && !isComposing(event)) work(event);
+};
+
 export const isField = (element) =>
   Boolean(element?.matches?.("input:not([type=checkbox]), textarea, select, [contenteditable]"));
 
