@@ -1,6 +1,6 @@
 """Callbacks, fragments and downloads that speak the reader's language and explain their refusals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextvars import copy_context
 from functools import wraps
 from io import BytesIO
@@ -8,6 +8,7 @@ from math import ceil
 from typing import BinaryIO, ParamSpec, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from faithfulness.errors import UserError
 from faithfulness.ui import session, show
@@ -56,6 +57,12 @@ def guarded(draw: Callable[P, None]) -> Callable[P, None]:
 
 def fragment(draw: Callable[P, None], every: float | None = None) -> Callable[P, None]:
     return st.fragment(guarded(draw), run_every=every)
+
+
+def popover(label: str, icon: str, closes_with: Hashable, quiet: bool = False) -> DeltaGenerator:
+    """Streamlit leaves a popover open after its form is sent. This one closes once what it edits has changed."""
+    key = f"popover {hash((label, closes_with))}"
+    return st.popover(label, icon=f":material/{icon}:", type="tertiary" if quiet else "secondary", key=key)
 
 
 def paged(items: Sequence[T], size: int, key: str) -> Sequence[T]:

@@ -12,14 +12,15 @@ def question(given: str) -> str:
     """The default is shown translated but returned as it is, so that a run resumes in either language."""
     default = _("Which tags fit this feedback? Give at most one module, and any types that apply.")
     shown = default if given == DEFAULT_QUESTION else given
-    typed = st.text_area(
-        _("What the tagger was asked"),
-        shown,
-        height=68,
-        max_chars=2000,
-        key=f"question {shown}",
-        persist_state="session",
-    ).strip()
+    with st.popover(_("Tagging question"), type="tertiary"):
+        typed = st.text_area(
+            _("What the tagger was asked"),
+            shown,
+            max_chars=2000,
+            key=f"question {shown}",
+            persist_state="session",
+            width=420,
+        ).strip()
     return DEFAULT_QUESTION if typed in ("", default) else typed
 
 

@@ -37,7 +37,10 @@ def export(store: Store, run: Run) -> None:
 
 def rename(store: Store, run: Run) -> None:
     key = f"name-{run.id}"
-    with st.popover(_("Rename"), icon=":material/edit:"), st.form(f"rename-{run.id}", border=False):
+    with (
+        actions.popover(_("Rename"), "edit", closes_with=(run.id, run.name)),
+        st.form(f"rename-{run.id}", border=False),
+    ):
         st.text_input(_("New name"), run.name, key=key, max_chars=200)
         st.form_submit_button(
             _("Save name"), on_click=on(lambda: runs.rename(store, run.id, st.session_state[key]))

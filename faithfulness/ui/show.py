@@ -26,11 +26,6 @@ def text(words: str, style: Literal["plain", "quiet", "feedback", "quote", "head
     st.html(Markup('<div class="tf-text tf-{}">{}</div>').format(style, words))
 
 
-def aside(words: str) -> None:
-    """A remark that takes the room left in a row of controls."""
-    st.html(Markup('<div class="tf-text tf-quiet tf-aside">{}</div>').format(words))
-
-
 def verbatim(words: str) -> None:
     st.code(words, language=None, wrap_lines=True)
 

@@ -64,7 +64,10 @@ def _merge(store: Store, tags: Sequence[Tag]) -> None:
         else:
             actions.tell(_("Merged. Every review was kept."))
 
-    with st.popover(_("Merge"), icon=":material/merge:"), st.form("merge", border=False, width=360):
+    with (
+        actions.popover(_("Merge"), "merge", closes_with=len(tags)),
+        st.form("merge", border=False, width=360),
+    ):
         _pick(_("Merge this tag"), tags, "merged")
         _pick(_("Into this tag"), tags, "merged into")
         st.caption(_("The first name becomes an alias, and its reviews are kept. This cannot be undone."))

@@ -40,7 +40,9 @@ def trial(store: Store, done: trust.Trial) -> None:
                 with st.expander(f"{title} ({len(described)})", type="compact"):
                     rows = [(shorten(text, 200), tag, show.verdict(said)) for text, tag, said in described]
                     show.table([_("Feedback"), _("Tag"), _("People")], rows, title)
-    if done.curve:
-        st.header(_("Agreement as reviews come in"), anchor=False)
-        points = [{"x": str(rows), "estimate": agreed} for rows, agreed in done.curve]
-        charts.share_line(points, _("Reviewed rows learned from"), _("Agrees with people"))
+
+
+def curve(done: trust.Trial) -> None:
+    st.header(_("Agreement as reviews come in"), anchor=False)
+    points = [{"x": str(rows), "estimate": agreed} for rows, agreed in done.curve]
+    charts.share_line(points, _("Reviewed rows learned from"), _("Agrees with people"))

@@ -16,7 +16,7 @@ from faithfulness.ui import actions, show
 from faithfulness.usecases import runs, wording
 
 _TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl", "ndjson"]
-_PREVIEWED = 5
+_PREVIEWED = 4
 
 
 class Source(NamedTuple):

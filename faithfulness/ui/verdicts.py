@@ -27,18 +27,19 @@ def draw(store: Store, checked: check.Checked) -> None:
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show.text(case.feedback, "feedback")
+            for kind in results.crowded_kinds(result.tag for result in case.tags):
+                st.html(
+                    show.pill(_("Only one {kind} tag is allowed.", kind=kind), "warning"), width="content"
+                )
             st.header(score_line(case), anchor=False, width="content")
-        for kind in results.crowded_kinds(result.tag for result in case.tags):
-            show.notice(_("Only one {kind} tag is allowed.", kind=kind), "warning")
         for result in case.tags:
             key = f"{checked.run.id}-{result.tag.id}"
-            with st.container(border=True, key=f"tag-{key}"):
-                said, controls = st.columns([5, 3])
-                with said, st.container(gap="xxsmall"):
+            with st.container(border=True, key=f"tag-{key}", horizontal=True):
+                with st.container(gap="xxsmall"):
                     _opinions(result)
                     if result.judgement:
                         _evidence(store, result.judgement)
-                with controls, st.container(gap="xsmall"):
+                with st.container(gap="xsmall", width=320):
                     _controls(store, checked.run.id, case.id, result, key)
         with st.expander(_("History of this feedback"), type="compact"):
             history(store, case.id)
@@ -73,7 +74,9 @@ def _opinions(result: TagResult) -> None:
 def _controls(store: Store, run_id: int, feedback_id: int, result: TagResult, key: str) -> None:
     reviewer = session.reviewer()
     own = reviewing.own_review(result, reviewer)
-    reason_key = f"reason-{key}-{own.id if own else 0}"
+    reason_key = f"reason-{key}"
+    if reason_key not in st.session_state or st.session_state.get(f"shown-{key}") != own:
+        st.session_state.update({reason_key: own.reason if own else "", f"shown-{key}": own})
 
     def save(verdict: Verdict) -> None:
         typed = st.session_state.get(reason_key, "")
@@ -108,7 +111,6 @@ def _controls(store: Store, run_id: int, feedback_id: int, result: TagResult, ke
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.text_input(
             _("Reason"),
-            own.reason if own else "",
             key=reason_key,
             placeholder=_("Why? (optional)"),
             label_visibility="collapsed",
@@ -124,7 +126,7 @@ def _reword(store: Store, result: TagResult, key: str) -> None:
         actions.tell(_("Saved. The next check of this tag uses it."))
 
     with (
-        st.popover(_("Reword"), icon=":material/edit:", type="tertiary"),
+        actions.popover(_("Reword"), "edit", closes_with=(key, result.statement), quiet=True),
         st.form(f"form-{key}", border=False),
     ):
         st.text_area(_("Statement"), result.statement, key=key, max_chars=1000, width=420)
@@ -136,10 +138,10 @@ def _evidence(store: Store, judgement: SavedJudgement) -> None:
     examples, exchange = check.evidence(store, judgement)
     label = ngettext("What the judge saw: {n} example", "What the judge saw: {n} examples", len(examples))
     with st.expander(label, type="compact"):
-        for example in examples:
-            said = [show.verdict(example.verdict), show.strong(example.tag), show.quiet(example.reason)]
-            show.lines([shorten(example.feedback, 300)], said)
-        if not examples:
+        if examples:
+            rows = [(shorten(e.feedback, 300), e.tag, show.verdict(e.verdict), e.reason) for e in examples]
+            show.table([_("Feedback"), _("Tag"), _("Verdict"), _("Reason")], rows, _("Examples"))
+        else:
             st.caption(
                 _("None of your reviews bore on this verdict. Confirm or override it, and the next one may.")
             )

@@ -28,6 +28,8 @@ with st.container(border=True, gap="xsmall"):
 st.header(_("Did the corrections help?"), anchor=False)
 st.write(_("Reviewed rows are judged twice: with no examples, and with what the other reviews teach."))
 trial = trust.last_trial(store, choice.judge)
+if trial:
+    trust_views.trial(store, trial)
 with show.slot("trial"):
     if background.running(trust.trial_key(store)):
         actions.wait_while(
@@ -41,8 +43,12 @@ with show.slot("trial"):
             with st.spinner(_("Working out the cost…")):
                 show.notice(wording.quote(trust.quote(store, endpoint, choice)))
         start = actions.on(trust.start_trial, store, endpoint)
-        st.button(_("Test it now"), type="secondary" if trial else "primary", on_click=start)
+        st.button(
+            _("Test it again") if trial else _("Test it now"),
+            type="secondary" if trial else "primary",
+            on_click=start,
+        )
     else:
         show.notice(trust.too_few())
-if trial:
-    trust_views.trial(store, trial)
+if trial and trial.curve:
+    trust_views.curve(trial)

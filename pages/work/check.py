@@ -42,14 +42,15 @@ with st.form("check", border=False), st.container(gap="xsmall"):
     tags = right.text_area(
         _("Predicted tags"), key="tags", height=68, persist_state="session", placeholder=_("Editor, BUG")
     )
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.form_submit_button(_("Check tags"), type="primary")
-        with st.popover(_("Tagging question"), type="tertiary"), st.container(width=420):
-            question = inputs.question(state.get("question", DEFAULT_QUESTION))
+        question = inputs.question(state.get("question", DEFAULT_QUESTION))
         if choice.judge == "llm":
-            show.aside(_("Judged by {model} at {address}.", model=choice.model, address=choice.base_url))
+            show.text(
+                _("Judged by {model} at {address}.", model=choice.model, address=choice.base_url), "quiet"
+            )
         else:
-            show.aside(_("The local judge is a small, private model that learns from your reviews."))
+            show.text(_("The local judge is a small, private model that learns from your reviews."), "quiet")
             links.link("settings", _("Connect a stronger model"), "settings")
 
 with show.slot("judging"):

@@ -32,28 +32,23 @@ if read is None:
     st.stop()
 upload.preview(read.rows)
 
-left, right = st.columns([1, 2])
-name = left.text_input(_("Name of the run"), placeholder=source.title, max_chars=200)
-with right:
+cost, controls = show.slot("cost"), st.container(horizontal=True, vertical_alignment="bottom")
+with controls:
+    name = st.text_input(_("Name of the run"), placeholder=source.title, max_chars=200)
     question = inputs.question(read.question or DEFAULT_QUESTION)
 
 endpoint = choice.endpoint(session.typed_keys()) if choice.judge == "llm" else None
-with show.slot("cost"):
+with cost:
     if endpoint:
         with st.spinner(_("Working out the cost…")):
-            show.notice(
-                wording.quote(importing.quote_rows(store, read.rows, choice, session.typed_keys(), question))
-            )
-
-with st.container(horizontal=True, vertical_alignment="center"):
-    whole = st.button(_("Judge all rows"), type="primary")
-    if not endpoint:
+            quoted = importing.quote_rows(store, read.rows, choice, session.typed_keys(), question)
+        show.notice(wording.quote(quoted))
+    else:
         show.text(_("The local judge will judge them. Nothing leaves this machine."), "quiet")
-    trying = (
-        bool(endpoint)
-        and len(read.rows) > TRY_FIRST
-        and st.button(_("Try {rows} rows first", rows=TRY_FIRST))
-    )
+
+worth_trying = endpoint is not None and len(read.rows) > TRY_FIRST
+trying = worth_trying and controls.button(_("Try {rows} rows first", rows=TRY_FIRST))
+whole = controls.button(_("Judge all rows"), type="primary")
 if whole or trying:
     with st.spinner(_("Importing…")):
         run, new = runs.open_or_create(

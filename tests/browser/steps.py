@@ -1,0 +1,95 @@
+"""What a person does on the pages."""
+
+import csv
+import io
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+# Streamlit marks what an earlier run drew as stale until the new run has replaced it.
+_SETTLED = """() => document.querySelector('.stApp')?.dataset.testScriptState === 'notRunning'
+    && document.querySelector('.stMain h1')
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+
+
+def settle(page):
+    page.wait_for_function(_SETTLED)
+
+
+def visit(page, app, path=""):
+    page.goto(f"{app.url}/{path}")
+    settle(page)
+
+
+def go_to(page, name, title=None):
+    """Through the sidebar, which keeps the tab's session."""
+    page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text(title or name)
+    settle(page)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name).filter(visible=True)
+
+
+def field(within, label):
+    return within.get_by_role("textbox", name=label, exact=True)
+
+
+def enter(within, label, text):
+    box = within.get_by_label(label, exact=True)
+    box.fill(text)
+    box.press("Enter")
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def sees(within, text):
+    expect(within.get_by_text(text).filter(visible=True).first).to_be_visible()
+    settle(getattr(within, "page", within))
+
+
+def check(page, feedback, tags):
+    field(page, "Feedback").fill(feedback)
+    field(page, "Predicted tags").fill(tags)
+    button(page, "Check tags").click()
+
+
+def tag_card(page, tag):
+    return _card(page, "tag", tag)
+
+
+def run_card(page, name):
+    return _card(page, "run", name)
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).click()
+    return Path(started.value.path()).read_bytes()
+
+
+def open_demo(page, app):
+    visit(page, app, "runs")
+    button(page, "Try the demo").click()
+    sees(page, "of the tags are right")
+    settle(page)
+
+
+def as_csv(*rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def _card(page, kind, name):
+    titled = page.locator("strong").get_by_text(name, exact=True)
+    return page.locator(f"[class*='st-key-{kind}-']").filter(has=titled)

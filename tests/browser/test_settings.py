@@ -1,0 +1,59 @@
+"""Choosing a model, where keys may go, and the backup."""
+
+from playwright.sync_api import expect
+
+from faithfulness.store import Store
+from tests.browser.steps import button, check, choose, download, enter, field, go_to, sees, visit
+from tests.model_server import ModelServer
+from tests.support import DESIGN_CASE, on_disk, review, taught
+
+pytest_plugins = ["tests.browser.shared_app"]
+
+
+def test_a_preset_fills_the_address_and_a_model_must_be_named(page, site):
+    visit(page, site, "settings")
+    page.get_by_text("A language model").click()
+    choose(page, "Provider", "Ollama")
+    expect(field(page, "Address")).to_have_value("http://localhost:11434/v1")
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("No model is named")
+
+
+def test_a_key_goes_only_to_its_own_address_and_is_kept_nowhere(page, site, data, llm):
+    received = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(frame)))
+    visit(page, site, "settings")
+    button(page, "Test the connection").click()
+    sees(page, "It works")
+
+    with ModelServer(key="sk-typed-in-this-tab") as other:
+        enter(page, "Address", other.base_url)
+        sees(page, "Not saved yet")
+        button(page, "Test the connection").click()
+        expect(page.get_by_role("alert")).to_contain_text("key")
+
+        # The server quotes a wrong key back, as some providers do.
+        enter(page, "API key", "sk-mistyped-in-this-tab")
+        expect(page.get_by_role("alert")).to_have_count(0)
+        button(page, "Test the connection").click()
+        expect(page.get_by_role("alert")).to_contain_text("key")
+
+        enter(page, "API key", other.key)
+        button(page, "Save").click()
+        sees(page, "Saved.")
+        go_to(page, "Check", "Are these tags right?")
+        check(page, DESIGN_CASE, "BUG")
+        sees(page, "1 of 1 tag supported")
+
+    assert other.headers and llm.key not in str(other.headers)
+    assert other.key not in str(llm.headers)
+    for key in (llm.key, other.key, "sk-mistyped-in-this-tab"):
+        assert key.encode() not in on_disk(data) + b"".join(received)
+        assert key not in site.log + page.content() + str(page.context.storage_state())
+
+
+def test_the_backup_is_a_whole_database(page, site, data, tmp_path):
+    review(data, DESIGN_CASE, "BUG", "no")
+    visit(page, site, "settings")
+    (tmp_path / "backup.db").write_bytes(download(page, "Download a backup"))
+    assert taught(Store(tmp_path / "backup.db")) == {(DESIGN_CASE, "BUG"): "no"}
