@@ -1,11 +1,11 @@
-"""Callbacks, fragments and downloads that speak the reader's language and explain their refusals."""
+"""Callbacks, fragments, dialogs and downloads that speak the reader's language and explain their refusals."""
 
 from collections.abc import Callable, Hashable, Sequence
 from contextvars import copy_context
-from functools import wraps
+from functools import partial, wraps
 from io import BytesIO
 from math import ceil
-from typing import BinaryIO, ParamSpec, TypeVar
+from typing import BinaryIO, NoReturn, ParamSpec, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -40,7 +40,7 @@ def show_messages() -> None:
         show.floating(messages)
 
 
-def guarded(draw: Callable[P, None]) -> Callable[P, None]:
+def _guarded(draw: Callable[P, None]) -> Callable[P, None]:
     """A fragment or a dialog runs again without app.py, so this does for it what the shell does for a page."""
 
     @wraps(draw)
@@ -56,7 +56,22 @@ def guarded(draw: Callable[P, None]) -> Callable[P, None]:
 
 
 def fragment(draw: Callable[P, None], every: float | None = None) -> Callable[P, None]:
-    return st.fragment(guarded(draw), run_every=every)
+    return st.fragment(_guarded(draw), run_every=every)
+
+
+def open_dialog(name: str) -> None:
+    st.session_state["dialog"] = name
+
+
+def dialog(name: str, title: str, draw: Callable[[], None]) -> None:
+    """Shown from `open_dialog` until it is closed. Streamlit's own would go whenever the page is drawn again."""
+    if st.session_state.get("dialog") == name:
+        st.dialog(title, width="medium", on_dismiss=partial(open_dialog, ""))(_guarded(draw))()
+
+
+def close_dialog() -> NoReturn:
+    open_dialog("")
+    st.rerun()
 
 
 def popover(label: str, icon: str, closes_with: Hashable, quiet: bool = False) -> DeltaGenerator:

@@ -44,7 +44,7 @@ def _summary(store: Store, status: runs.Status, going: bool) -> None:
         _("Local judge") if run.judge == "local" else run.model,
         show.local_time(run.created_at),
     )
-    rows = [
+    rows: list[list[str]] = [
         [show.strong(run.name), _state("running" if going else status.state)],
         [show.quiet(" · ".join(facts))],
     ]

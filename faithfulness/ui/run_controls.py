@@ -19,11 +19,15 @@ _FORMATS: dict[Format, str] = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lin
 
 def judge_button(store: Store, run: Run, label: str, again: Again | None) -> None:
     """Free with the local judge, and so at once. With a model, only after saying where to and at what cost."""
+    key = f"judge-{again}-{run.id}"
+    pressed = (
+        on(judging.start, store, run.id, None, again)
+        if run.judge == "local"
+        else on(actions.open_dialog, key)
+    )
     icon = ":material/refresh:" if again else ":material/play_arrow:"
-    if st.button(label, key=f"judge-{again}-{run.id}", icon=icon, type="secondary" if again else "primary"):
-        if run.judge == "local":
-            _start(store, run, again)
-        st.dialog(label)(actions.guarded(_confirm_sending))(store, run, again)
+    st.button(label, key, icon=icon, type="secondary" if again else "primary", on_click=pressed)
+    actions.dialog(key, label, partial(_confirm_sending, store, run, again))
 
 
 def export(store: Store, run: Run) -> None:
@@ -70,9 +74,5 @@ def _confirm_sending(store: Store, run: Run, again: Again | None) -> None:
     if run.needs_key or run.message:  # The key may be gone, or be why the run stopped.
         inputs.api_key(endpoint.base_url if endpoint else run.base_url)
     if st.button(_("Send"), type="primary") and endpoint:
-        _start(store, run, again)
-
-
-def _start(store: Store, run: Run, again: Again | None) -> None:
-    judging.start(store, run.id, judging.endpoint_for(run, session.choice(), session.typed_keys()), again)
-    st.rerun()
+        judging.start(store, run.id, endpoint, again)
+        actions.close_dialog()

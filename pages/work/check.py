@@ -63,7 +63,7 @@ with show.slot("judging"):
         except UserError as error:
             show.notice(str(error), "error")
             checked = None
-        links.put("run", checked and str(checked.run.id))
+        links.put("run", str(checked.run.id) if checked else None)
     elif not checked and choice.judge == "local" and startup.warming():
         actions.wait_while(
             startup.warming, _("Loading the local judge. The first time, this downloads about 500 MB.")

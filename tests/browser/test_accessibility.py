@@ -17,8 +17,7 @@ STREAMLITS_OWN = {
     "presentation-role-conflict": "[data-testid=stFileUploaderDropzone]",
 }
 
-_PAINTED_IN = """scheme => getComputedStyle(document.querySelector('.stApp')).colorScheme === scheme
-    && document.getAnimations().every(animation => !(animation instanceof CSSTransition))"""
+_PAINTED_IN = "scheme => getComputedStyle(document.querySelector('.stApp')).colorScheme === scheme"
 
 
 def violations(page, scheme):
@@ -48,10 +47,11 @@ def test_every_page_passes_axe_in_light_and_dark(page, site):
         )
 
     open_demo(page, site)
+    page.add_style_tag(content="* { transition: none !important; }")  # Or axe would see colours half way.
     scan("Quality", "By tag, worst first")
     enter(page, "Your name", "评审")
     go_to(page, "Check", "Are these tags right?")
-    button(page, "A Chinese example").click()
+    button(page, "An English example").click()
     button(page, "Override").first.click()
     scan("Check", re.compile("^override$"))
     go_to(page, "Import")

@@ -47,7 +47,7 @@ def edit(store: Store, example: Listed) -> None:
         if st.form_submit_button(_("Save changes"), type="primary"):
             library.edit(store, example, session.reviewer(), verdict, reason, statement)
             actions.tell(_("Saved."))
-            st.rerun()
+            actions.close_dialog()
     seen = library.shown_to(store, example)
     with st.container(gap="xxsmall"):
         with st.expander(
@@ -75,7 +75,7 @@ def erase_button(store: Store, feedback_id: int) -> None:
             with st.spinner(_("Deleting…")):
                 library.erase(store, feedback_id)
                 actions.tell(_("Deleted for good. Backups and exports made earlier still hold it."))
-            st.rerun()
+            actions.close_dialog()
 
 
 def _verdict_input(chosen: Verdict, key: str) -> Verdict:

@@ -1,5 +1,6 @@
 """Finding examples, and pinning or retiring them."""
 
+from functools import partial
 from typing import cast
 
 import streamlit as st
@@ -83,8 +84,11 @@ def row(
                     _("Pin"), "keep", "pinned", _("Pinned. The judge looks at pinned examples first.")
                 )
             state_button(_("Retire"), "archive", "retired", _("Retired. The judge no longer learns from it."))
-        if st.button(_("Edit"), f"edit {key}", icon=":material/edit:", size="medium"):
-            st.dialog(_("Example"), width="medium")(actions.guarded(editor.edit))(store, example)
+        edit = f"edit {key}"
+        st.button(
+            _("Edit"), edit, icon=":material/edit:", size="medium", on_click=on(actions.open_dialog, edit)
+        )
+    actions.dialog(edit, _("Example"), partial(editor.edit, store, example))
 
 
 def _summary(example: Listed, outcome: Outcome | None) -> None:
