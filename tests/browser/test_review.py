@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from faithfulness.domain import Row
 from faithfulness.store import Store
-from faithfulness.usecases import audit, library, results, reviewing, tag_list
+from faithfulness.usecases import audit, importing, library, results, reviewing, tag_list
 from tests.browser.harness import PATIENCE_SECONDS, App
 from tests.browser.steps import button, choose, enter, sees, settle
 from tests.model_server import FILTERED, feedback_of
-from tests.support import judged, query, review, rows_of, tag_id
+from tests.support import chosen, judged, query, review, rows_of, tag_id
 
 # Lets a test slow down or cut the line to the server, and notes what each painted frame showed.
 _INSTRUMENTS = """
@@ -266,6 +266,20 @@ def test_a_dispute_and_an_unjudged_tag_wait_for_a_decision(store, model, new_run
         (disputed, "first", "yes"),
         (unjudged, "first", "no"),
     ]
+
+
+def test_a_verdict_that_comes_while_its_row_is_on_screen_changes_nothing_there(store, model, desk):
+    rows = rows_of(*((f"still being judged {number}", "BUG") for number in range(3)))
+    at = desk(importing.judge_rows(store, rows, chosen("llm"), {}, name="going", limit=1))
+    first = at.confirm()
+    at.saved()
+    importing.judge_rows(store, rows, chosen("llm"), {}, name="going")
+    at.press("1", "b")
+    at.confirm("1")  # Its answer brings a new hand.
+    at.saved()
+    expect(at.page.locator(".card")).to_contain_text("Not judged yet.")
+    second, third = at.confirm(), at.confirm()
+    assert said(at.saved(), "BUG") == {first: "yes", second: "yes", third: "no"}
 
 
 def test_rows_in_hand_survive_an_erasure_and_a_merge(store, new_run, desk):

@@ -50,7 +50,8 @@ export class Frame {
     write(this.#status, unsaved ? words.saving : this.#status.textContent && words.saved);
     const late = unsaved && (error || outbox.delay > LATE_MS);
     write(this.#trouble, [error, late && words.notSaved].filter(Boolean).join(" "));
-    write(this.#looksRight, progress?.looksRight ? words.looksRight : "");
+    const undoing = outbox.steps.some((step) => step.undoes); // That may bring a doubted row back.
+    write(this.#looksRight, progress?.looksRight && !undoing ? words.looksRight : "");
   }
 
   toast(message) {

@@ -1,3 +1,5 @@
+const AFTER_PAINT_MS = 30;
+const APART_MS = 400;
 const RESEND_MS = 2000;
 const RENEW_CLAIMS_MS = 30000;
 const AWAY_MS = 600000;
@@ -6,6 +8,7 @@ const AWAY_MS = 600000;
 export class Line {
   #compose;
   #setStateValue;
+  #timer;
   #sentAt = 0;
   #newsAt = 0;
   #answered = 0;
@@ -31,10 +34,12 @@ export class Line {
     this.#setStateValue = setStateValue;
   }
 
-  /** There is news. It is sent in a moment, so that telling the server never delays the next row. */
+  /** There is news. Each message makes Streamlit redraw, so it waits for the next row, and quick ones go together. */
   announce() {
     this.#newsAt = this.#sentAt + 1;
-    setTimeout(() => this.#sentAt < this.#newsAt && this.#send(), 30);
+    const wait = Math.max(AFTER_PAINT_MS, this.#sentAt + APART_MS - Date.now());
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#send(), wait);
   }
 
   /** Claims lapse once the reviewer has been away for a while. */
