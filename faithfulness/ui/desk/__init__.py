@@ -28,6 +28,7 @@ from faithfulness.usecases import desk, opinions, reviewing, runs, tag_list
 from faithfulness.usecases.results import TagResult
 
 _FOLDER = Path(__file__).parent
+_SUGGESTED_AHEAD = 2  # Suggesting for one row costs more than dealing a whole hand.
 
 
 @dataclass
@@ -127,12 +128,13 @@ def _similar(store: Store, run_id: int, message: Message, memory: _Memory) -> di
 def _suggest(
     store: Store, view: desk.View, cards: Sequence[desk.Card], on_screen: int | None, memory: _Memory
 ) -> bool:
-    """Whether each row in hand now has its suggestions."""
-    if on_screen and on_screen not in memory.suggested:
-        cards = [*cards, *desk.cards(store, view, [on_screen])]
+    """Whether the row on screen and the next few now have their suggestions."""
     in_hand = {on_screen, *(card.case.id for card in cards)}
     memory.suggested = {id: found for id, found in memory.suggested.items() if id in in_hand}
-    if lacking := [card for card in cards if card.case.id not in memory.suggested]:
+    soon = list(cards[:_SUGGESTED_AHEAD])
+    if on_screen and on_screen not in memory.suggested:
+        soon += desk.cards(store, view, [on_screen])
+    if lacking := [card for card in soon if card.case.id not in memory.suggested]:
         with suppress(JudgeError):
             memory.suggested |= desk.suggestions(store, view.filter.run_id, lacking)
     return all(card.case.id in memory.suggested for card in lacking)
