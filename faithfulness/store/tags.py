@@ -57,8 +57,8 @@ def add(db: Database, names: Iterable[str]) -> dict[str, int]:
             if len(known) >= limits.DISTINCT_TAGS:
                 raise UserError(
                     _(
-                        "That would make more than {limit} different tags. Check that the tags column holds tags.",
-                        limit=f"{limits.DISTINCT_TAGS:,}",
+                        "That would make more than {limit:,} different tags. Check that the tags column holds tags.",
+                        limit=limits.DISTINCT_TAGS,
                     )
                 )
             known[key] = one(db, "INSERT INTO tags (name) VALUES (?) RETURNING id", name)

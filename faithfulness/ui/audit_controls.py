@@ -20,10 +20,10 @@ def draw(store: Store, quality: Quality) -> None:
 
     def describe(size: int) -> str:
         if size == rows:
-            return _("All {rows} rows: exact", rows=f"{size:,}")
+            return _("All {rows:,} rows: exact", rows=size)
         return _(
-            "{rows} rows: within {points} percentage points",
-            rows=f"{size:,}",
+            "{rows:,} rows: within {points} percentage points",
+            rows=size,
             points=round(100 * margin_for(size, rows)),
         )
 

@@ -38,11 +38,11 @@ def footing(quality: Quality) -> str:
     if precision.low == precision.high:
         return _("Every row has been reviewed, so this is exact.")
     return _(
-        "Very likely between {low} and {high} (95% interval), from an audit of {rows} random rows out of {total}.",
+        "Very likely between {low} and {high} (95% interval), from an audit of {rows:,} random rows out of {total:,}.",
         low=percent(precision.low),
         high=percent(precision.high),
-        rows=f"{rows:,}",
-        total=f"{quality.auditable_rows:,}",
+        rows=rows,
+        total=quality.auditable_rows,
     )
 
 
@@ -70,7 +70,7 @@ def remaining(tag: TagQuality) -> str:
     )
     if low == high:
         return f"{estimate:,}"
-    return _("{count} ({low} to {high})", count=f"{estimate:,}", low=f"{low:,}", high=f"{high:,}")
+    return _("{count:,} ({low:,} to {high:,})", count=estimate, low=low, high=high)
 
 
 def next_steps(quality: Quality) -> list[Step]:
@@ -107,8 +107,8 @@ def _fix(quality: Quality, tag: TagQuality) -> str:
     else:
         fix = _("Give the tagger a stricter definition of {tag}.", tag=name)
     count = _(
-        "Only about {right} of its {rows} rows belong there.",
-        right=f"{round(tag.precision.estimate * tag.rows):,}",
-        rows=f"{tag.rows:,}",
+        "Only about {right:,} of its {rows:,} rows belong there.",
+        right=round(tag.precision.estimate * tag.rows),
+        rows=tag.rows,
     )
     return f"{fix} {count}"

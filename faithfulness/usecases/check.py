@@ -54,8 +54,8 @@ def typed_row(store: Store, feedback: str, tags: str) -> Row:
     if len(feedback) > limits.CELL_CHARACTERS:
         raise UserError(
             _(
-                "The feedback is over {limit} characters. Paste a shorter part.",
-                limit=f"{limits.CELL_CHARACTERS:,}",
+                "The feedback is over {limit:,} characters. Paste a shorter part.",
+                limit=limits.CELL_CHARACTERS,
             )
         )
     if not (names := parse_tags(tags, known_tags(store))):

@@ -29,9 +29,9 @@ def interval(estimate: "Estimate") -> str:
 def row_counts(rows: int, no_feedback: int, no_tags: int) -> str:
     parts = [ngettext("{n} row", "{n} rows", rows)]
     if no_feedback:
-        parts.append(_("{count} with no feedback", count=f"{no_feedback:,}"))
+        parts.append(_("{count:,} with no feedback", count=no_feedback))
     if no_tags:
-        parts.append(_("{count} with no tags", count=f"{no_tags:,}"))
+        parts.append(_("{count:,} with no tags", count=no_tags))
     return " · ".join(parts)
 
 
@@ -64,9 +64,9 @@ def spent(quoted: "Quote") -> str:
 def _use(quoted: "Quote") -> str:
     usage, dollars = quoted.usage, quoted.dollars
     tokens = _(
-        "{sent} tokens in, {received} out",
-        sent=f"{usage.input_tokens:,}",
-        received=f"{usage.output_tokens:,}",
+        "{sent:,} tokens in, {received:,} out",
+        sent=usage.input_tokens,
+        received=usage.output_tokens,
     )
     if dollars is None:
         price = _("price unknown (enter yours in Settings)")
@@ -126,8 +126,8 @@ def trial(done: "Trial") -> str:
     else:
         answer = _("No, the judge did worse with the examples, by more than chance would explain.")
     counts = _(
-        "Of {tags} tags tested, the examples fixed {fixed} and broke {broken}.",
-        tags=f"{len(done.outcomes):,}",
+        "Of {tags:,} tags tested, the examples fixed {fixed} and broke {broken}.",
+        tags=len(done.outcomes),
         fixed=fixed,
         broken=broken,
     )

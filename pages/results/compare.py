@@ -31,9 +31,9 @@ with st.container(border=True, gap="xsmall"):
     if found.difference:
         show.text(wording.difference(found.difference))
     counts = _(
-        "The runs share {shared} pieces of feedback, and tag {differing} of them differently.",
-        differing=f"{found.differing:,}",
-        shared=f"{found.shared:,}",
+        "The runs share {shared:,} pieces of feedback, and tag {differing:,} of them differently.",
+        differing=found.differing,
+        shared=found.shared,
     )
     show.text(counts)
     if found.unreviewed:
@@ -43,6 +43,11 @@ with st.container(border=True, gap="xsmall"):
         show.text(_("Only rows where the runs differ need a review, and earlier reviews count."), "quiet")
         if st.button(label, type="primary"):
             links.go("review", run=second, against=first)
+    elif found.difference and found.difference.low < 0 < found.difference.high:
+        show.text(
+            _("What is still unknown is how right their shared tags are. An audit narrows that."), "quiet"
+        )
+        links.link("review", _("Audit this run"), run=second, state="audit")
 
 if found.by_tag:
     st.header(_("What changed, by tag"), anchor=False)

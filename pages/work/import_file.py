@@ -21,8 +21,8 @@ source = upload.source()
 if source is None:
     st.caption(
         _(
-            "Any export of up to {rows} rows will do. Columns are recognised by name, and the others are kept.",
-            rows=f"{limits.ROWS:,}",
+            "Any export of up to {rows:,} rows will do. Columns are recognised by name, and the others are kept.",
+            rows=limits.ROWS,
         )
     )
     empty.demo_button()
