@@ -20,7 +20,7 @@ lint: .venv/.installed-dev
 
 messages: .venv/.installed-dev ## Bring the Chinese catalogue up to date with the source
 	$(BIN)/pybabel -q extract -F pyproject.toml --no-location --sort-output -o .venv/messages.pot app.py pages faithfulness
-	$(BIN)/pybabel -q update -i .venv/messages.pot -o faithfulness/locale/zh.po -l zh --ignore-obsolete --no-fuzzy-matching --ignore-pot-creation-date
+	$(BIN)/pybabel -q update -i .venv/messages.pot -o faithfulness/locale/zh.po -l zh --ignore-obsolete --no-fuzzy-matching --ignore-pot-creation-date --no-wrap
 
 .venv/.installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

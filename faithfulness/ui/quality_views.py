@@ -85,7 +85,7 @@ def by_tag(quality: Quality) -> None:
             _("Tag"),
             _("Rows"),
             _("Audited"),
-            _("Right"),
+            _("Share right"),
             _("From 0 to 100%"),
             _("Rows once wrong ones are out"),
         ],
@@ -149,4 +149,4 @@ def trend(found: Trend) -> None:
             rows.append(
                 (show.anchor(point.label, address), show.share(point.precision, _("Too few reviews")))
             )
-        show.table([_("Run") if found.by == "run" else _("From"), _("Right")], rows, title)
+        show.table([_("Run") if found.by == "run" else _("From"), _("Share right")], rows, title)
