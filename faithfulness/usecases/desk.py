@@ -77,7 +77,7 @@ def deal(store: Store, view: View, sitting: Sitting, reserved: Collection[int] =
             held = queue.held_by_others(db, sitting.reviewer)
             ids = [id for id in waiting if id not in held][:HAND]
             queue.claim(db, sitting.reviewer, [*sitting.open, *reserved, *ids])
-        if ids or not waiting:  # Or else another reviewer has just taken them all.
+        if len(ids) == len(waiting[:HAND]):  # Or else another reviewer has just taken some.
             return replace(hand, cards=cards(store, view, ids))
 
 
