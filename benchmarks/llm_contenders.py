@@ -1,11 +1,10 @@
-"""What `llm_cost` times, each in a process of its own. Prints seconds after start-up, and memory.
+"""What `llm_cost` times, each in a process of its own. Prints seconds after start-up.
 
-python -m benchmarks.llm_contenders stock|ours SET BASE_URL ROWS CONCURRENCY EXAMPLES
+python -m benchmarks.llm_contenders stock|ours SET BASE_URL ROWS CONCURRENCY
 """
 
 import asyncio
 import json
-import resource
 import sys
 import time
 from pathlib import Path
@@ -14,7 +13,7 @@ from benchmarks.llm_workload import LabelledSet
 from faithfulness.domain import DEFAULT_QUESTION, Endpoint
 
 
-def stock(data: LabelledSet, endpoint: Endpoint, rows: int, examples: int) -> dict:
+def stock(data: LabelledSet, endpoint: Endpoint, rows: int) -> dict:
     """As ragas's documentation has it. It takes no examples."""
     from openai import AsyncOpenAI
     from ragas.llms import llm_factory
@@ -37,33 +36,19 @@ def stock(data: LabelledSet, endpoint: Endpoint, rows: int, examples: int) -> di
     return {"seconds": time.monotonic() - began}
 
 
-def ours(data: LabelledSet, endpoint: Endpoint, rows: int, examples: int) -> dict:
+def ours(data: LabelledSet, endpoint: Endpoint, rows: int) -> dict:
     from faithfulness.judges.llm import TagFaithfulness
 
-    metric = TagFaithfulness(endpoint, tags=list(data.tags.values()), examples=data.examples(examples))
-    began, processor, judged, peaks = time.monotonic(), time.process_time(), 0, {}
-    for batch in metric.judge(data.three_tag_cases(rows)):
-        assert all(judgement.verdict == "yes" for each in batch for judgement in each.judgements)
-        judged += len(batch)
-        peaks[judged * 5 // rows] = peaks.get(judged * 5 // rows) or _peak_megabytes()
-    assert judged == rows
-    return {
-        "seconds": time.monotonic() - began,
-        "processor": time.process_time() - processor,
-        "megabytes": list(peaks.values()),
-    }
-
-
-def _peak_megabytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    metric = TagFaithfulness(endpoint, tags=list(data.tags.values()), examples=data.examples())
+    began = time.monotonic()
+    results = [each for batch in metric.judge(data.three_tag_cases(rows)) for each in batch]
+    assert [judgement.verdict for each in results for judgement in each.judgements] == ["yes"] * 3 * rows
+    return {"seconds": time.monotonic() - began}
 
 
 if __name__ == "__main__":
-    who, folder, base_url, *numbers = sys.argv[1:]
-    rows, concurrency, examples = map(int, numbers)
-    endpoint = Endpoint(base_url, "scripted", concurrency=concurrency)
+    who, folder, base_url, rows, concurrency = sys.argv[1:]
+    endpoint = Endpoint(base_url, "scripted", concurrency=int(concurrency))
     print(
-        json.dumps(
-            {"stock": stock, "ours": ours}[who](LabelledSet.read(Path(folder)), endpoint, rows, examples)
-        )
+        json.dumps({"stock": stock, "ours": ours}[who](LabelledSet.read(Path(folder)), endpoint, int(rows)))
     )

@@ -18,12 +18,15 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
+import psutil
 
 from benchmarks.llm_workload import REVIEWED_ROWS, LabelledSet, TimedServer
+from faithfulness.domain import Review
 from faithfulness.judges.encoder import Encoder
 from faithfulness.judges.llm import TagFaithfulness
-
-COMMAND = Path(sys.executable).with_name("faithfulness")
+from faithfulness.store import Store
+from faithfulness.usecases import choice, reviewing, tag_list
+from tests.browser.harness import FAITHFULNESS, App, chromium
 
 
 def main() -> None:
@@ -63,62 +66,94 @@ def race(folder: Path, rows: int, concurrency: int) -> None:
         report(
             "ours, in Python", contend("ours", folder, server, rows, concurrency)["seconds"], stock["seconds"]
         )
-        judge = prepare_command(folder, data, server, Path(scratch), rows, concurrency)
-        report("ours, the command, with start-up and encoder", judge("first"), stock["whole"])
-        report("ours, the command, the same rows again", judge("second"), stock["whole"])
+        for interface, label in ((through_command, "the command, with start-up"), (through_page, "the page")):
+            environment = prepare(data, server, Path(scratch, interface.__name__))
+            for name, which in (("first", label), ("second", "  the same rows again")):
+                file = rows_file(data, Path(scratch), name, rows)
+                server.reset()
+                seconds = interface(environment, file, concurrency)
+                report(
+                    f"ours, {which}", seconds, stock["whole" if interface is through_command else "seconds"]
+                )
 
 
-def contend(
-    who: str, folder: Path, server: TimedServer, rows: int, concurrency: int, examples: int = 0
-) -> dict:
+def contend(who: str, folder: Path, server: TimedServer, rows: int, concurrency: int) -> dict:
     server.reset()
-    arguments = map(str, (who, folder, server.base_url, rows, concurrency, examples))
+    arguments = map(str, (who, folder, server.base_url, rows, concurrency))
     began = time.monotonic()
     printed = subprocess.check_output([sys.executable, "-m", "benchmarks.llm_contenders", *arguments])
     return json.loads(printed) | {"whole": time.monotonic() - began}
 
 
-def prepare_command(
-    folder: Path, data: LabelledSet, server: TimedServer, scratch: Path, rows: int, concurrency: int
-):
-    """Fill a new database, and return a function that times a named run."""
-    environment = os.environ | {
-        "FAITHFULNESS_DB": str(scratch / "benchmark.db"),
+def prepare(data: LabelledSet, server: TimedServer, home: Path) -> dict:
+    """The environment of a new database that holds the set's tags and reviews."""
+    store = Store(home / "benchmark.db")
+    tag_list.import_tags(store, list(data.tags.values()))
+    reviewing.import_reviews(
+        store,
+        [
+            Review(each.feedback, each.tag.name, each.verdict, each.reason, "people")
+            for each in data.examples()
+        ],
+    )
+    return {
+        "FAITHFULNESS_DB": str(store.path),
         "FAITHFULNESS_MODEL": "scripted",
         "OPENAI_BASE_URL": server.base_url,
-        "OPENAI_API_KEY": "none",
     }
 
-    def run(*arguments: object) -> None:
-        done = subprocess.run(
-            [COMMAND, *map(str, arguments)], env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
 
-    def write(name: str, records: list[dict]) -> Path:
-        path = scratch / f"{name}.jsonl"
-        path.write_text("".join(json.dumps(record) + "\n" for record in records))
-        return path
+def rows_file(data: LabelledSet, folder: Path, name: str, rows: int) -> Path:
+    """Each name gives new ids, and so a new run of the same feedback."""
+    records = (
+        {"id": f"{name} {case.id}", "feedback": case.feedback, "tags": [tag.name for tag in case.tags]}
+        for case in data.three_tag_cases(rows)
+    )
+    path = folder / f"{name}.jsonl"
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
 
-    def judge(name: str) -> float:
-        # New ids make a new run of the same feedback.
-        records = [
-            {"id": f"{name} {case.id}", "feedback": case.feedback, "tags": [tag.name for tag in case.tags]}
-            for case in data.three_tag_cases(rows)
-        ]
-        path = write(name, records)
-        server.reset()
-        began = time.monotonic()
-        run("judge", path, "--judge", "llm", "--concurrency", concurrency, "--format", "jsonl")
-        return time.monotonic() - began
 
-    reviews = [
-        {"feedback": each.feedback, "tag": each.tag.name, "verdict": each.verdict, "reason": each.reason}
-        for each in data.examples()
+def start_command(environment: dict, file: Path, concurrency: int) -> psutil.Popen:
+    command = [
+        FAITHFULNESS,
+        "judge",
+        file,
+        "--judge",
+        "llm",
+        "--concurrency",
+        str(concurrency),
+        "--format",
+        "jsonl",
     ]
-    run("tags", "import", folder / "tags.csv")
-    run("reviews", "import", write("reviews", reviews))
-    return judge
+    return psutil.Popen(
+        command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+
+
+def through_command(environment: dict, file: Path, concurrency: int) -> float:
+    began = time.monotonic()
+    assert start_command(environment, file, concurrency).wait() == 0
+    return time.monotonic() - began
+
+
+def through_page(environment: dict, file: Path, concurrency: int) -> float:
+    """From the click that starts the run until the Runs page shows it judged."""
+    database = Path(environment["FAITHFULNESS_DB"])
+    choice.save(
+        Store(database), choice.Choice("llm", environment["OPENAI_BASE_URL"], "scripted", concurrency)
+    )
+    with chromium() as browser, App(database) as app:
+        page = browser.new_page(locale="en-US")
+        page.set_default_timeout(600_000)
+        page.goto(f"{app.url}/import")
+        page.locator("input[type=file]").set_input_files(file)
+        start = page.get_by_role("button", name="Judge all rows")
+        start.wait_for()
+        began = time.monotonic()
+        start.click()
+        page.locator("[class*=st-key-run-]", has_text=file.stem).get_by_text("Judged", exact=True).wait_for()
+        return time.monotonic() - began
 
 
 def sizes(sets: list[LabelledSet], rows: int = 200) -> None:
@@ -184,17 +219,21 @@ def presence(cases, shown, examples) -> str:
 
 
 def scale(folder: Path, rows: int, concurrency: int) -> None:
-    with TimedServer(LabelledSet.read(folder).tags) as server:
-        result = contend("ours", folder, server, rows, concurrency, examples=10_000)
-    held = server.busy_seconds / (server.last_at - server.first_at)
+    """Through the command, with examples, the encoder and the store."""
+    data, megabytes = LabelledSet.read(folder), {}
+    with TimedServer(data.tags) as server, tempfile.TemporaryDirectory() as scratch:
+        environment = prepare(data, server, Path(scratch))
+        process = start_command(environment, rows_file(data, Path(scratch), "large", rows), concurrency)
+        while process.poll() is None:
+            if 0 < len(server.sizes) < rows:
+                megabytes[5 * len(server.sizes) // rows] = round(process.memory_info().rss / 2**20)
+            time.sleep(1)
+    seconds = server.last_at - server.first_at
     print(
-        f"{rows:,} rows, 10,000 examples: {len(server.sizes):,} requests, {rows / result['seconds']:.0f} rows/s"
+        f"{rows:,} rows: {len(server.sizes):,} requests, {rows / seconds:.0f} rows/s, exit {process.returncode}"
     )
-    print(
-        f"Requests at the server: {held:.0f} on average and {server.most_in_flight} at most, of {concurrency}"
-    )
-    print(f"Processor time: {1000 * result['processor'] / rows:.2f} ms a row")
-    print("Peak memory in MB at the start and after each fifth:", *result["megabytes"])
+    print(f"At the server: {server.busy_seconds / seconds:.1f} requests on average, of {concurrency} allowed")
+    print("Memory in MB after each fifth:", *megabytes.values())
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from faithfulness.usecases import background, judges
 from faithfulness.usecases.runs import existing
 
 _CHUNK = 1_000
+_LONGEST_REST = 30
 _SMALL_RUN = 5_000
 _REVIEWS_BETWEEN_FULL_PASSES = 500
 
@@ -76,12 +77,13 @@ def keep_up(store: Store, run_id: int, *, whole: bool = False) -> None:
 
     def work() -> None:
         while True:
-            began_at = _revision(store)
+            began_at, clock = _revision(store), time.monotonic()
             (refresh if whole else adapt_queue)(store, run_id)
             _caught_up[key] = began_at
             if _revision(store) == began_at:
                 return
-            time.sleep(1)  # A fast reviewer must not keep a core busy.
+            # Resting longer than it works, so that a busy team's key presses keep most of the processor.
+            time.sleep(min(3 * (time.monotonic() - clock), _LONGEST_REST))
 
     behind = whole or _caught_up.get(key) != _revision(store) or not judges.local_if_ready(store, run_id)
     if behind and not background.failure(key, within=60):
