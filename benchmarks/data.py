@@ -12,7 +12,7 @@ from faithfulness import paths
 from faithfulness.domain import Review, Row
 from faithfulness.store import Store
 from faithfulness.text import digest
-from faithfulness.usecases import audit, choice, importing, opinions, reviewing
+from faithfulness.usecases import audit, choice, importing, opinions, review_import
 
 THINGS = {
     "editor": "编辑器", "search": "搜索", "feed": "信息流", "drafts": "草稿", "comments": "评论",
@@ -88,6 +88,6 @@ def _build(store: Store, count: int) -> Store:
         for row in [*audited, *(row for row, _right in labelled)]
         for tag in row.tags
     ]
-    reviewing.import_reviews(store, reviews[: max(count // 10, sum(len(row.tags) for row in audited))])
+    review_import.import_reviews(store, reviews[: max(count // 10, sum(len(row.tags) for row in audited))])
     opinions.refresh(store, run.id)
     return store

@@ -25,7 +25,7 @@ from faithfulness.domain import Review
 from faithfulness.judges.encoder import Encoder
 from faithfulness.judges.llm import TagFaithfulness
 from faithfulness.store import Store
-from faithfulness.usecases import choice, reviewing, tag_list
+from faithfulness.usecases import choice, review_import, tag_list
 from tests.browser.harness import FAITHFULNESS, App, chromium
 
 
@@ -89,7 +89,7 @@ def prepare(data: LabelledSet, server: TimedServer, home: Path) -> dict:
     """The environment of a new database that holds the set's tags and reviews."""
     store = Store(home / "benchmark.db")
     tag_list.import_tags(store, list(data.tags.values()))
-    reviewing.import_reviews(
+    review_import.import_reviews(
         store,
         [
             Review(each.feedback, each.tag.name, each.verdict, each.reason, "people")

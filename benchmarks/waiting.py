@@ -21,7 +21,7 @@ from statistics import median
 from benchmarks import data
 from faithfulness.domain import Review
 from faithfulness.store import Store
-from faithfulness.usecases import check, choice, judging, reviewing
+from faithfulness.usecases import check, choice, judging, review_import
 from tests.browser.harness import FAITHFULNESS, App, chromium
 
 SIZES = (100, 100_000)
@@ -158,7 +158,7 @@ def learning(folder):
             )
 
         def review_then_paste(number, store=store):
-            reviewing.import_reviews(
+            review_import.import_reviews(
                 store, [Review(f"The filter resets, take {number}", "BUG", "yes", reviewer="timer")]
             )
             paste(-number)

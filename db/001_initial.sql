@@ -27,12 +27,14 @@ CREATE TABLE tags (
     revision     INTEGER NOT NULL DEFAULT 0, -- counts changes of definition
     merged_into  INTEGER REFERENCES tags     -- a merged tag stays, for its history
 );
+CREATE INDEX tags_by_kind ON tags (kind COLLATE NOCASE);
 
 CREATE TABLE tag_names ( -- names and aliases
     key    TEXT PRIMARY KEY,
     tag_id INTEGER NOT NULL REFERENCES tags ON DELETE CASCADE,
     name   TEXT NOT NULL
 );
+CREATE INDEX tag_names_by_tag ON tag_names (tag_id);
 
 CREATE TABLE one_a_row_kinds (kind TEXT PRIMARY KEY);
 

@@ -1,12 +1,9 @@
 """Which of the reviews of one tag of one feedback still count, and what they come to."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from faithfulness.domain import Verdict
-
-Replaces = Literal["own", "all", "none"]
-"""A review replaces its reviewer's earlier one; a settlement, everyone's; one carried by a merge, nobody's."""
+from faithfulness.domain import Replaces, Verdict
 
 
 class SavedReview(NamedTuple):

@@ -8,6 +8,8 @@ from faithfulness.text import Language
 
 Verdict = Literal["yes", "no"]
 ExampleState = Literal["active", "pinned", "retired"]
+Replaces = Literal["own", "all", "none"]
+"""A review replaces its reviewer's earlier one; a settlement, everyone's; one carried by a merge, nobody's."""
 
 DEFAULT_QUESTION = "Which tags fit this feedback? Give at most one module, and any types that apply."
 
@@ -73,10 +75,11 @@ class Review:
     added: bool = False
     """Whether the reviewer supplied a tag that the tagger had not predicted."""
     override: bool | None = None
-    """Whether it differs from the judge. None leaves that to the stored judgements."""
+    """Whether it differs from the judge. Stored judgements decide that, where there are any."""
     time: str = ""
     """ISO 8601 in UTC, to the microsecond, so that times compare as text. Empty means now."""
     state: ExampleState | None = None
+    replaces: Replaces = "own"
 
 
 @dataclass(frozen=True, slots=True)

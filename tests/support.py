@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from faithfulness.domain import Review, Row
 from faithfulness.store import examples, tags
-from faithfulness.usecases import choice, exporting, importing, reviewing, runs
+from faithfulness.usecases import choice, exporting, importing, review_import, runs
 
 DESIGN_CASE = "关注页只按关注时间排序，我总是错过喜欢的作者的新文章。"
 
@@ -30,7 +30,7 @@ def imported(store, rows, name="run"):
 
 
 def review(store, feedback, tag, verdict, reviewer="first", **more):
-    reviewing.import_reviews(store, [Review(feedback, tag, verdict, reviewer=reviewer, **more)])
+    review_import.import_reviews(store, [Review(feedback, tag, verdict, reviewer=reviewer, **more)])
 
 
 def records(store, run):

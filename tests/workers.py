@@ -9,7 +9,7 @@ from faithfulness.domain import Review
 from faithfulness.errors import UserError
 from faithfulness.store import Store
 from faithfulness.store.reviews import NewReview
-from faithfulness.usecases import choice, importing, reviewing
+from faithfulness.usecases import choice, importing, review_import, reviewing
 from tests.support import imported, rows_of
 
 # Forked from a server that has made the slow imports once.
@@ -34,7 +34,7 @@ def import_forever(path, name, said):
     for number in count():
         rows = rows_of(*((f"{name} {number} {row}", "BUG,Editor") for row in range(200)))
         imported(store, rows, f"{name} {number}")
-        reviewing.import_reviews(
+        review_import.import_reviews(
             store, [Review(row.feedback, "BUG", "no", reviewer=f"{name} {number}") for row in rows]
         )
         said.send(f"{name} {number}")
@@ -59,7 +59,7 @@ def import_on_a_full_disk(path, said):
 def review_without_permission(path, said):
     if os.geteuid() == 0:  # Whom no permission stops.
         os.setuid(NOBODY)
-    _say_refusal(said, lambda: reviewing.import_reviews(Store(path), [Review("new", "BUG", "no")]))
+    _say_refusal(said, lambda: review_import.import_reviews(Store(path), [Review("new", "BUG", "no")]))
 
 
 def _say_refusal(said, work):

@@ -1,12 +1,14 @@
 """The `faithfulness` command. Each command imports what it needs when it runs, so that all start quickly."""
 
 import io
+import os
 import sys
 from typing import Any
 
 import click
 
 from faithfulness.cli import lists, results, runs
+from faithfulness.cli.common import printable
 from faithfulness.cli.serve import serve
 from faithfulness.errors import UserError
 
@@ -20,7 +22,15 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UserError as error:
-            raise _Refusal(str(error)) from error
+            raise _Refusal(printable(str(error))) from error
+        # click would exit 1 for the next two, which here means that results were printed.
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the last flush fails again.
+            ctx.exit(141)
+        except OSError as error:
+            raise _Refusal(f"{error.filename or 'Output'}: {error.strerror}.") from error
 
 
 @click.group(cls=_Commands)

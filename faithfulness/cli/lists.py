@@ -49,10 +49,10 @@ def reviews() -> None:
 def import_reviews(file: Path) -> None:
     """Columns: feedback, tag, verdict, and optionally reason and reviewer."""
     from faithfulness.files.reviews import read_reviews
-    from faithfulness.usecases import reviewing
+    from faithfulness.usecases import review_import
 
     given = read_reviews(contents(file), file.name)
-    say(f"{len(given):,} reviews read, {reviewing.import_reviews(open_store(), given):,} new.")
+    say(f"{len(given):,} reviews read, {review_import.import_reviews(open_store(), given):,} new.")
 
 
 @reviews.command("export")

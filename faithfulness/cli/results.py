@@ -63,14 +63,14 @@ def report(run: str, format: str, language: Literal["en", "zh"], fail_under: flo
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def trial(judge_name: Literal["local", "llm"], rows: int, format: str) -> None:
     """Score a judge against your own reviews, with and without the examples."""
-    from faithfulness.usecases import choice, trust, wording
+    from faithfulness.usecases import choice, trials, wording
 
     store = open_store()
     chosen = choice.for_script(store, judge_name)
     endpoint = chosen.endpoint({}) if judge_name == "llm" else None
     if endpoint:
-        say(wording.quote(trust.quote(store, endpoint, chosen, rows)))
-    done = trust.run_trial(store, endpoint, rows)
+        say(wording.quote(trials.quote(store, endpoint, chosen, rows)))
+    done = trials.run_trial(store, endpoint, rows)
     if format == "json":
         figures = {"without_examples": asdict(done.before), "with_examples": asdict(done.after)}
         counts = {"fixed": len(done.fixed), "broken": len(done.broken), "unjudged": done.unjudged}

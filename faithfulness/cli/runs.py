@@ -50,11 +50,11 @@ def judge(
     again: bool,
 ) -> None:
     """Import a file and judge its tags. The same command again resumes."""
+    from faithfulness import paths
     from faithfulness.domain import DEFAULT_QUESTION
     from faithfulness.files.rows import UnclearColumns, read_rows
-    from faithfulness.usecases import choice, exporting, importing, runs, wording
+    from faithfulness.usecases import choice, costs, exporting, importing, runs, wording
 
-    store = open_store()
     try:
         read = read_rows(
             contents(file),
@@ -63,7 +63,7 @@ def judge(
             tags=tags_column,
             id=id_column,
             sheet=sheet,
-            known=runs.known_tags(store),
+            known=runs.known_tags(open_store()) if paths.database().exists() else (),
         )
     except UnclearColumns as error:
         raise UserError(
@@ -71,11 +71,12 @@ def judge(
         ) from error
     if len(read.sheets) > 1:
         say(f"Reading the sheet {read.sheet}. --sheet chooses another.")
+    store = open_store()
     question = question or read.question or DEFAULT_QUESTION
     chosen = choice.for_script(store, "llm" if estimate else judge_name)
     chosen = replace(chosen, concurrency=concurrency or chosen.concurrency)
     if estimate:
-        click.echo(wording.quote(importing.quote_rows(store, read.rows, chosen, {}, question)))
+        click.echo(wording.quote(costs.quote_rows(store, read.rows, chosen, {}, question)))
         return
     if judge_name == "llm":
         say(f"Sending feedback to {chosen.endpoint({}).model} at {chosen.base_url}.")
@@ -99,7 +100,9 @@ def judge(
         _print_table(store, run.id)
     status = runs.status(store, run.id)
     _summarise(status, chosen)
-    if status.counts.due or status.counts.unjudged:
+    if lacking := runs.without_verdict(store, run.id):
+        say(f"Tags without a verdict: {lacking:,}.")
+    if lacking or status.run.message:
         sys.exit(1)
 
 
@@ -145,17 +148,17 @@ def _print_table(store: "Store", run_id: int) -> None:
 
 
 def _summarise(status: "Status", chosen: "Choice") -> None:
-    from faithfulness.usecases import importing, wording
+    from faithfulness.usecases import costs, wording
 
     run, counts = status.run, status.counts
     say(f"Run {run.name}: {wording.row_counts(run.rows, run.no_feedback, run.no_tags)}")
     if run.usage.requests:
-        say(wording.spent(importing.spent(run, chosen)))
+        say(wording.spent(costs.spent(run, chosen)))
     for cause, count in status.errors.items():
         say(f"{count:,} unjudged: {cause}")
     if run.message:
         say(f"Stopped: {run.message}")
     if counts.due or counts.unjudged:
-        say(f"{counts.due + counts.unjudged:,} tags are unjudged. The same command again carries on.")
+        say("The judge has not finished. The same command carries on, if given without --again.")
     if counts.outdated:
         say(f"{counts.outdated:,} verdicts were given under an earlier definition. --again judges them anew.")

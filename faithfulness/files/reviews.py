@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 
-from faithfulness.domain import ExampleState, Review
+from faithfulness.domain import ExampleState, Replaces, Review
 from faithfulness.errors import UserError
 from faithfulness.files.cells import storable, yes_or_no
 from faithfulness.files.column_names import FEEDBACK
@@ -32,6 +32,7 @@ _FIELDS = {
     # A plain "date" is usually the feedback's, and would make a new review lose to older ones.
     "time": ("time", "reviewedat reviewtime 审核时间 复核时间", "timestamp 时间"),
     "state": ("state", "examplestate 示例状态"),
+    "replaces": ("replaces",),
 }
 _STATES: dict[str, ExampleState | None] = {
     "": None,
@@ -42,6 +43,7 @@ _STATES: dict[str, ExampleState | None] = {
     "置顶": "pinned",
     "停用": "retired",
 }
+_REPLACES: dict[str, Replaces] = {"all": "all", "none": "none"}
 
 
 def read_reviews(data: bytes, name: str) -> list[Review]:
@@ -89,6 +91,7 @@ def _review(cells: dict[str, str], file: str, times: DateColumn) -> Review:
         override=yes_or_no(cells["override"]),
         time=_utc(times.read(cells["time"])) if cells["time"].strip() else "",
         state=_STATES[state],
+        replaces=_REPLACES.get(tag_key(cells["replaces"]), "own"),
     )
 
 

@@ -33,3 +33,17 @@ def unfinished(db: Database, run_id: int) -> list[tuple[int, int]]:
            ORDER BY position""",
         [run_id],
     ).fetchall()
+
+
+def doubtful(db: Database, run_id: int) -> tuple[int, int]:
+    """How many drawn rows have a disputed tag, and how many have one reviewed under an earlier definition."""
+    disputed, outdated = db.execute(
+        """SELECT count(DISTINCT iif(d.verdict IS NULL, number, NULL)),
+                  count(DISTINCT iif(tag_revision < revision, number, NULL))
+           FROM audit_rows CROSS JOIN rows USING (run_id, number) CROSS JOIN json_each(rows.tags)
+           CROSS JOIN decisions AS d ON d.feedback_id = rows.feedback_id AND d.tag_id = value
+           JOIN tags ON tags.id = d.tag_id
+           WHERE run_id = ?""",
+        [run_id],
+    ).fetchone()
+    return disputed, outdated

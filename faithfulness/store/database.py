@@ -76,10 +76,11 @@ class Store:
             finally:
                 unfinished.unlink(missing_ok=True)
 
-    def compact(self) -> None:
-        """Rewrite the file and empty its log, so that deleted text is gone from the disk as well."""
+    def compact(self) -> bool:
+        """Rewrite the file and empty its log, so that deleted text leaves the disk. False if a reader holds it back."""
         with self.connected() as db:
-            db.conn.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            db.conn.executescript("VACUUM; PRAGMA busy_timeout = 5000")  # Writers wait while this does.
+            return not one(db, "PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _migrate(self, migrations: Migrations) -> None:
         with self.reading() as db:

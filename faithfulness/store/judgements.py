@@ -108,11 +108,11 @@ def history(db: Database, feedback_id: int) -> list[tuple[str, SavedJudgement]]:
 
 
 def save(db: Database, run_id: int, results: Sequence[Judged], tag_revisions: Mapping[int, int]) -> None:
-    """Append judgements and make them current. Those of feedback erased meanwhile are dropped."""
+    """Append judgements and make them current."""
     time = now()
     first = one(db, "SELECT max(id) FROM judgements") + 1
     records = []
-    for result in _still_stored(db, run_id, results):
+    for result in results:
         exchange_id = _save_exchange(db, result.exchange) if result.exchange else None
         records += [
             (run_id, result.case.id, j.tag.id, j.statement, j.reason, j.verdict, j.probability, j.unsure, j.error,
@@ -131,23 +131,6 @@ def save(db: Database, run_id: int, results: Sequence[Judged], tag_revisions: Ma
             )
         ),
     )
-
-
-def _still_stored(db: Database, run_id: int, results: Sequence[Judged]) -> list[Judged]:
-    """A result that quotes an erased example is left out too, and so stays due."""
-
-    def present(sql: str, ids: Iterable[int]) -> set[int]:
-        return {id for (id,) in db.execute(f"{sql} IN (SELECT value FROM json_each(?))", [listed(ids)])}
-
-    seen = [
-        {example for judgement in result.judgements for example in judgement.examples} for result in results
-    ]
-    examples = present("SELECT id FROM reviews WHERE id", set().union(*seen))
-    stored = present(
-        f"SELECT feedback_id FROM cases WHERE +run_id = {run_id:d} AND feedback_id",
-        (r.case.id for r in results),
-    )
-    return [r for r, ids in zip(results, seen, strict=True) if r.case.id in stored and ids <= examples]
 
 
 def _save_exchange(db: Database, exchange: Exchange) -> int:
@@ -185,6 +168,16 @@ def counts(db: Database, run_id: int) -> Counts:
                 FROM predictions WHERE run_id = ?""",
             [run_id],
         ).fetchone()
+    )
+
+
+def without_verdict(db: Database, run_id: int) -> int:
+    """The distinct predicted tags that neither the judge nor people have decided."""
+    return one(
+        db,
+        """SELECT count(*) FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)
+           WHERE run_id = ? AND p.verdict IS NULL AND d.verdict IS NULL""",
+        run_id,
     )
 
 

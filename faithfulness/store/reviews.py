@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.decisions import Replaces, SavedReview, current_reviews, decide
-from faithfulness.domain import ExampleState, Review, Verdict
-from faithfulness.store import settings
+from faithfulness.decisions import SavedReview, current_reviews, decide
+from faithfulness.domain import ExampleState, Replaces, Review, Verdict
+from faithfulness.store import settings, tags
 from faithfulness.store.database import listed, now, one
 
 Pair = tuple[int, int]
@@ -17,6 +17,8 @@ Pair = tuple[int, int]
 _COLUMNS = """reviews.id, action, reviews.feedback_id, reviews.tag_id, reviews.tag_revision, reviewer,
               reviews.verdict, reason, statement, added, override, replaces, reviews.created_at,
               action IN (SELECT action FROM undos)"""
+_INSERT = """INSERT INTO reviews (action, feedback_id, tag_id, tag_revision, reviewer, verdict, reason, statement,
+                                  added, override, replaces, created_at)"""
 
 
 class NewReview(NamedTuple):
@@ -35,22 +37,22 @@ class NewReview(NamedTuple):
 def append(db: Database, action: str, new: Sequence[NewReview], run_id: int | None = None) -> bool:
     """Save reviews as one action. False if this action was saved before.
 
-    Unless it says so itself, a review overrides if it differs from the judge of this run, or of the latest.
+    A review overrides if it differs from the judge of this run, or of the latest. With no judgement, it says so itself.
     """
     if not db.execute("INSERT OR IGNORE INTO actions VALUES (?)", [action]).rowcount:
         return False
     shared = {"action": action, "run_id": run_id, "now": now()}
     db.conn.executemany(
-        """INSERT INTO reviews (action, feedback_id, tag_id, tag_revision, reviewer, verdict, reason, statement,
-                                added, override, replaces, created_at)
-           SELECT :action, :feedback_id, id, revision, :reviewer, :verdict, :reason, :statement, :added,
-                  coalesce(:override, (SELECT verdict != :verdict FROM judgements
-                                       WHERE feedback_id = :feedback_id AND tag_id = :tag_id AND verdict NOTNULL
-                                       ORDER BY run_id IS :run_id DESC, id DESC), 0),
-                  :replaces, iif(:time = '', :now, min(:time, :now))
-           FROM tags
-           WHERE id = (SELECT coalesce(merged_into, id) FROM tags WHERE id = :tag_id)
-             AND EXISTS (SELECT 1 FROM feedback WHERE id = :feedback_id)""",
+        f"""{_INSERT}
+            SELECT :action, :feedback_id, id, revision, :reviewer, :verdict, :reason, :statement, :added,
+                   coalesce((SELECT verdict != :verdict FROM judgements JOIN tags AS judged ON judged.id = tag_id
+                             WHERE feedback_id = :feedback_id AND tags.id IN (tag_id, judged.merged_into)
+                               AND verdict NOTNULL
+                             ORDER BY run_id IS :run_id DESC, judgements.id DESC), :override, 0),
+                   :replaces, iif(:time = '', :now, min(:time, :now))
+            FROM tags
+            WHERE id = (SELECT coalesce(merged_into, id) FROM tags WHERE id = :tag_id)
+              AND EXISTS (SELECT 1 FROM feedback WHERE id = :feedback_id)""",
         (review._asdict() | shared for review in new),
     )
     _derive(db, _pairs_of(db, action))
@@ -79,8 +81,9 @@ def history(db: Database, feedback_ids: Iterable[int]) -> dict[Pair, list[SavedR
 
 def current(db: Database, *, examples_only: bool = False) -> Iterable[Review]:
     """The current reviews, both sides of a dispute included; or only the one that speaks for each example."""
-    for text, tag, verdict, reason, reviewer, statement, added, override, time, state in db.execute(
-        """SELECT text, name, reviews.verdict, reason, reviewer, statement, added, override, created_at, state
+    for *said, added, override, time, state, replaces in db.execute(
+        """SELECT text, name, reviews.verdict, reason, reviewer, statement, added, override, created_at,
+                  state, replaces
            FROM decisions, json_each(current)
            JOIN reviews ON reviews.id = value
            JOIN feedback ON feedback.id = decisions.feedback_id
@@ -89,8 +92,19 @@ def current(db: Database, *, examples_only: bool = False) -> Iterable[Review]:
            ORDER BY decisions.feedback_id, decisions.tag_id, reviews.id""",
         [examples_only],
     ):
+        text, tag, verdict, reason, reviewer, statement = said
         yield Review(
-            text, tag, verdict, reason, reviewer, statement, bool(added), bool(override), time, state
+            text,
+            tag,
+            verdict,
+            reason,
+            reviewer,
+            statement,
+            bool(added),
+            bool(override),
+            time,
+            state,
+            replaces,
         )
 
 
@@ -105,13 +119,12 @@ def set_states(db: Database, states: Iterable[tuple[Pair, ExampleState]]) -> Non
 def merge_tag(db: Database, source_id: int, target_id: int) -> None:
     """Carry the source's current reviews over to the target, where they stand beside its own."""
     db.execute(
-        """INSERT INTO reviews (action, feedback_id, tag_id, tag_revision, reviewer, verdict, reason, statement,
-                                added, override, replaces, created_at)
-           SELECT action, reviews.feedback_id, ?1, (SELECT revision FROM tags WHERE id = ?1), reviewer,
-                  reviews.verdict, reason, statement, added, override, 'none', created_at
-           FROM decisions, json_each(current) JOIN reviews ON reviews.id = value
-           WHERE decisions.tag_id = ?2 ORDER BY reviews.id""",
-        [target_id, source_id],
+        f"""{_INSERT}
+            SELECT action, feedback_id, :target, {tags.REVISION_AFTER_MERGE}, reviewer, verdict, reason, statement,
+                   added, override, 'none', created_at
+            FROM reviews WHERE id IN (SELECT value FROM decisions, json_each(current) WHERE tag_id = :source)
+            ORDER BY id""",
+        {"source": source_id, "target": target_id},
     )
     moved = db.execute(
         "DELETE FROM decisions WHERE tag_id = ? RETURNING feedback_id, state", [source_id]

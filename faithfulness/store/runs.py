@@ -38,6 +38,10 @@ class Run:
     learned: int | None
     created_at: str
 
+    @property
+    def judgeable_rows(self) -> int:
+        return self.rows - self.no_feedback - self.no_tags
+
 
 class StoredRow(NamedTuple):
     number: int
@@ -241,13 +245,10 @@ def merge_tag(db: Database, source_id: int, target_id: int) -> None:
         "UPDATE predictions SET rows = rows + ? WHERE run_id = ? AND feedback_id = ? AND tag_id = ?",
         ((count, run_id, feedback_id, target_id) for (run_id, feedback_id), count in gained.items()),
     )
-    # Judged under another definition, so revision -1 shows it as out of date.
     db.execute(
-        """UPDATE OR IGNORE predictions SET tag_id = ?1, tag_revision = iif(
-               (SELECT count(DISTINCT definition) FROM tags WHERE id IN (?1, ?2)) = 1,
-               (SELECT revision FROM tags WHERE id = ?1), -1)
-           WHERE tag_id = ?2""",
-        [target_id, source_id],
+        f"""UPDATE OR IGNORE predictions SET tag_id = :target, tag_revision = {tags.REVISION_AFTER_MERGE}
+            WHERE tag_id = :source""",
+        {"source": source_id, "target": target_id},
     )
     db.execute("DELETE FROM predictions WHERE tag_id = ?", [source_id])
     reviews.mark_reviewed(db, {feedback_id for _run, feedback_id in gained})

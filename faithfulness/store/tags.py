@@ -49,22 +49,20 @@ def revisions(db: Database) -> dict[int, int]:
 
 def add(db: Database, names: Iterable[str]) -> dict[str, int]:
     """Give each name its tag's id. An unknown tag is added on first sight."""
-    known = ids_by_key(db)
-    ids = {}
-    for name in dict.fromkeys(names):
-        key = tag_key(name)
-        if key not in known:
-            if len(known) >= limits.DISTINCT_TAGS:
-                raise UserError(
-                    _(
-                        "That would make more than {limit:,} different tags. Check that the tags column holds tags.",
-                        limit=limits.DISTINCT_TAGS,
-                    )
-                )
-            known[key] = one(db, "INSERT INTO tags (name) VALUES (?) RETURNING id", name)
-            db.execute("INSERT INTO tag_names VALUES (?, ?, ?)", [key, known[key], name])
-        ids[name] = known[key]
-    return ids
+    return {name: owner_of(db, name) or _insert(db, name) for name in dict.fromkeys(names)}
+
+
+def _insert(db: Database, name: str) -> int:
+    if one(db, "SELECT count(*) FROM tags") >= limits.DISTINCT_TAGS:
+        raise UserError(
+            _(
+                "That would make more than {limit:,} different tags. Check that the tags column holds tags.",
+                limit=limits.DISTINCT_TAGS,
+            )
+        )
+    id = one(db, "INSERT INTO tags (name) VALUES (?) RETURNING id", name)
+    db.execute("INSERT INTO tag_names VALUES (?, ?, ?)", [tag_key(name), id, name])
+    return id
 
 
 def update(db: Database, tag: Tag) -> None:
@@ -132,5 +130,15 @@ def owner_of(db: Database, name: str) -> int:
     return one(db, "SELECT tag_id FROM tag_names WHERE key = ?", tag_key(name))
 
 
-def kinds(db: Database, *, but_for: int) -> list[str]:
-    return [kind for (kind,) in db.execute("SELECT DISTINCT kind FROM tags WHERE id != ?", [but_for])]
+def spelled_kind(db: Database, kind: str, *, but_for: int) -> str:
+    """Kinds that differ only in case are one kind, spelled as it first was."""
+    sql = "SELECT kind FROM tags WHERE kind = ? COLLATE NOCASE AND id != ? LIMIT 1"
+    row = db.execute(sql, [kind, but_for]).fetchone()
+    return str(row[0]) if row else kind
+
+
+REVISION_AFTER_MERGE = """iif(
+    tag_revision = (SELECT revision FROM tags WHERE id = :source)
+        AND (SELECT definition FROM tags WHERE id = :source) IN ('', (SELECT definition FROM tags WHERE id = :target)),
+    (SELECT revision FROM tags WHERE id = :target), -1)"""
+"""SQL for what a merge carries over: out of date if it was so already, or was made under another definition."""

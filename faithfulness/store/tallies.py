@@ -1,12 +1,16 @@
 """Counts over a whole run, for the statistics."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from faithfulness.domain import Verdict
+
+Uses = Mapping[int, int]
+"""On how many of a feedback's rows each tag stands, by the tag's id."""
 
 
 class TagTally(NamedTuple):
@@ -61,21 +65,22 @@ def by_column(db: Database, run_id: int, position: int) -> dict[str, tuple[int, 
     return {value: (rows, tags) for value, rows, tags in found}
 
 
-def side_by_side(
-    db: Database, first_id: int, second_id: int
-) -> Iterator[tuple[int, int, frozenset[int], frozenset[int]]]:
+def side_by_side(db: Database, first_id: int, second_id: int) -> Iterator[tuple[int, int, Uses, Uses]]:
     """For each feedback that both runs hold: its id, the rows they share, and its tags in the first and the second."""
 
     @cache
-    def parsed(ids: str | None) -> frozenset[int]:
-        return frozenset(map(int, ids.split(",") if ids else ()))
+    def uses(listing: str, rows: int, shared: int) -> Uses:
+        """Where one run repeats a feedback more often than the other, its counts are scaled to the rows they share."""
+        counts = json.loads(listing)
+        return {int(tag_id): max(1, round(count * shared / rows)) for tag_id, count in counts.items()}
 
-    found = db.execute(
-        """SELECT feedback_id, min(sum(run_id = ?1), sum(run_id = ?2)) AS shared,
-                  (SELECT group_concat(tag_id) FROM predictions WHERE run_id = ?1 AND feedback_id = rows.feedback_id),
-                  (SELECT group_concat(tag_id) FROM predictions WHERE run_id = ?2 AND feedback_id = rows.feedback_id)
-           FROM rows INDEXED BY rows_by_feedback
-           WHERE feedback_id NOTNULL AND run_id IN (?1, ?2) GROUP BY feedback_id HAVING shared""",
+    tags = "SELECT json_group_object(tag_id || '', p.rows) FROM predictions AS p WHERE p.feedback_id = rows.feedback_id"
+    for id, in_first, in_second, first, second in db.execute(
+        f"""SELECT feedback_id, sum(run_id = ?1) AS in_first, sum(run_id = ?2) AS in_second,
+                   ({tags} AND p.run_id = ?1), ({tags} AND p.run_id = ?2)
+            FROM rows INDEXED BY rows_by_feedback
+            WHERE feedback_id NOTNULL AND run_id IN (?1, ?2) GROUP BY feedback_id HAVING in_first AND in_second""",
         [first_id, second_id],
-    )
-    return ((id, rows, parsed(first), parsed(second)) for id, rows, first, second in found)
+    ):
+        shared = min(in_first, in_second)
+        yield id, shared, uses(first, in_first, shared), uses(second, in_second, shared)

@@ -13,7 +13,7 @@ _SIZES = (50, 100, 200, 400, 800, 1_600)
 
 
 def draw(store: Store, quality: Quality) -> None:
-    drawn, rows = quality.audit.drawn, quality.auditable_rows
+    drawn, rows = quality.audit.drawn, quality.run.judgeable_rows
     sizes = sorted({min(size, rows) for size in _SIZES if min(size, rows) > drawn})[:3]
     if not sizes:
         return

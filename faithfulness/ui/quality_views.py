@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from faithfulness.i18n import _, ngettext
+from faithfulness.i18n import _
 from faithfulness.store import Store
 from faithfulness.text import shorten
 from faithfulness.ui import audit_controls, charts, links, show
@@ -30,8 +30,8 @@ def answer(quality: Quality) -> None:
     elif quality.supported is not None:
         show.notice(advice.footing(quality), "warning")
         show.line(show.anchor(_("See the tags that it rejects"), links.rows_address(run_id, verdict="no")))
-    if quality.unjudged:
-        show.text(ngettext("{n} tag is unjudged.", "{n} tags are unjudged.", quality.unjudged), "quiet")
+    for caveat in advice.caveats(quality):
+        show.notice(caveat, "warning")
 
 
 def audit(store: Store, quality: Quality) -> None:
@@ -43,7 +43,7 @@ def audit(store: Store, quality: Quality) -> None:
             links.go("review", run=quality.run.id, state="audit")
     elif not quality.precision:
         audit_controls.draw(store, quality)
-    elif drawn < quality.auditable_rows:
+    elif drawn < quality.run.judgeable_rows:
         with st.popover(_("Audit more rows"), icon=":material/add:"):
             audit_controls.draw(store, quality)
 

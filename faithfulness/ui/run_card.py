@@ -9,7 +9,7 @@ from faithfulness.store.runs import Run
 from faithfulness.text import shorten
 from faithfulness.ui import actions, links, run_controls, session, show
 from faithfulness.ui.actions import on
-from faithfulness.usecases import importing, judging, runs, wording
+from faithfulness.usecases import costs, judging, runs, wording
 
 
 def draw(store: Store, run: Run) -> None:
@@ -49,7 +49,7 @@ def _summary(store: Store, status: runs.Status, going: bool) -> None:
         [show.quiet(" · ".join(facts))],
     ]
     if run.usage.requests and not going:
-        rows.append([show.quiet(wording.spent(importing.spent(run, session.choice())))])
+        rows.append([show.quiet(wording.spent(costs.spent(run, session.choice())))])
     if over := runs.rows_over_limit(store, run.id):
         words = ngettext(
             "{n} row has several tags of a kind that allows one",

@@ -12,7 +12,7 @@ from faithfulness.store.judgements import Again
 from faithfulness.store.runs import Run
 from faithfulness.ui import actions, inputs, session, show
 from faithfulness.ui.actions import on
-from faithfulness.usecases import exporting, importing, judging, runs, wording
+from faithfulness.usecases import costs, exporting, judging, runs, wording
 
 _FORMATS: dict[Format, str] = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
 
@@ -67,7 +67,7 @@ def _confirm_sending(store: Store, run: Run, again: Again | None) -> None:
             endpoint = judging.endpoint_for(run, choice, session.typed_keys())
             assert endpoint
             with st.spinner(_("Working out the cost…")):
-                show.text(wording.quote(importing.quote_run(store, run, endpoint, choice, again)))
+                show.text(wording.quote(costs.quote_run(store, run, endpoint, choice, again)))
         except JudgeError as error:
             show.notice(str(error), "warning")
             endpoint = None

@@ -9,7 +9,7 @@ from faithfulness.stats.agreement import Agreement
 from faithfulness.store import Store
 from faithfulness.text import shorten
 from faithfulness.ui import charts, show
-from faithfulness.usecases import trust, wording
+from faithfulness.usecases import trials, wording
 
 
 def agreement(columns: Mapping[str, Agreement]) -> None:
@@ -28,7 +28,7 @@ def agreement(columns: Mapping[str, Agreement]) -> None:
     )
 
 
-def trial(store: Store, done: trust.Trial) -> None:
+def trial(store: Store, done: trials.Trial) -> None:
     with st.container(border=True, gap="xsmall"):
         show.text(wording.trial(done), "feedback")
         show.text(f"{done.model or _('Local judge')} · {show.local_time(done.time)}", "quiet")
@@ -36,13 +36,13 @@ def trial(store: Store, done: trust.Trial) -> None:
             show.notice(ngettext("{n} tag is unjudged.", "{n} tags are unjudged.", done.unjudged), "warning")
         agreement({_("Without examples"): done.before, _("With examples"): done.after})
         for title, outcomes in ((_("What was fixed"), done.fixed), (_("What broke"), done.broken)):
-            if described := trust.described(store, outcomes):
+            if described := trials.described(store, outcomes):
                 with st.expander(f"{title} ({len(described)})", type="compact"):
                     rows = [(shorten(text, 200), tag, show.verdict(said)) for text, tag, said in described]
                     show.table([_("Feedback"), _("Tag"), _("People")], rows, title)
 
 
-def curve(done: trust.Trial) -> None:
+def curve(done: trials.Trial) -> None:
     st.header(_("Agreement as reviews come in"), anchor=False)
     points = [{"x": str(rows), "estimate": agreed} for rows, agreed in done.curve]
     charts.share_line(points, _("Reviewed rows learned from"), _("Agrees with people"))

@@ -42,8 +42,32 @@ def footing(quality: Quality) -> str:
         low=percent(precision.low),
         high=percent(precision.high),
         rows=rows,
-        total=quality.auditable_rows,
+        total=quality.run.judgeable_rows,
     )
+
+
+def caveats(quality: Quality) -> list[str]:
+    """What a reader must know before relying on the headline."""
+    found = []
+    if quality.unjudged:
+        found.append(ngettext("{n} tag is unjudged.", "{n} tags are unjudged.", quality.unjudged))
+    if disputed := quality.audit.disputed:
+        found.append(
+            ngettext(
+                "Reviewers disagree on {n} audit row. The rows drawn after it count once it is settled.",
+                "Reviewers disagree on {n} audit rows. The rows drawn after them count once they are settled.",
+                disputed,
+            )
+        )
+    if outdated := quality.audit.outdated:
+        found.append(
+            ngettext(
+                "{n} audit row was reviewed before a tag's definition changed, and needs another look.",
+                "{n} audit rows were reviewed before a tag's definition changed, and need another look.",
+                outdated,
+            )
+        )
+    return found
 
 
 def worst(quality: Quality) -> list[TagQuality]:

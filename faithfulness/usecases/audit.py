@@ -12,6 +12,8 @@ from faithfulness.usecases.runs import existing
 class Audit:
     drawn: int
     reviewed: int
+    disputed: int
+    outdated: int
     usable: list[int]
     """The numbers of the rows before the first unfinished one.
 
@@ -35,4 +37,4 @@ def progress(db: Database, run_id: int) -> Audit:
     drawn = audits.drawn(db, run_id)
     unfinished = [number for number, _feedback in audits.unfinished(db, run_id)]
     usable = drawn[: drawn.index(unfinished[0])] if unfinished else drawn
-    return Audit(len(drawn), len(drawn) - len(unfinished), usable)
+    return Audit(len(drawn), len(drawn) - len(unfinished), *audits.doubtful(db, run_id), usable)

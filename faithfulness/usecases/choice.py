@@ -60,8 +60,7 @@ def load(store: Store) -> Choice:
 def for_script(store: Store, judge: JudgeName, model: str | None = None) -> Choice:
     """For the command line and Python, where the environment wins."""
     saved, given = load(store), from_environment()
-    elsewhere = given.base_url != saved.base_url and (given.model or os.environ.get("OPENAI_BASE_URL"))
-    chosen = given if elsewhere else saved
+    chosen = given if os.environ.get("OPENAI_BASE_URL") and given.base_url != saved.base_url else saved
     return replace(chosen, judge=judge, model=model or given.model or saved.model)
 
 

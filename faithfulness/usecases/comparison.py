@@ -1,7 +1,7 @@
 """Two taggers over the same feedback."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from faithfulness.domain import Tag
 from faithfulness.stats.comparison import DifferingRow, estimate_difference
 from faithfulness.stats.precision import Estimate, Population, estimate_precision
 from faithfulness.store import Store, settings, tags, tallies
+from faithfulness.store.tallies import Uses
 from faithfulness.text import digest
 from faithfulness.usecases.quality import Sample
 
@@ -18,9 +19,8 @@ class Difference(NamedTuple):
     """A feedback that the two runs tagged differently."""
 
     feedback_id: int
-    rows: int
-    first: frozenset[int]
-    second: frozenset[int]
+    first: Uses
+    second: Uses
 
 
 class _Overlap(NamedTuple):
@@ -64,27 +64,28 @@ def differences(store: Store, first_id: int, second_id: int) -> Sequence[Differe
 def unreviewed(store: Store, first_id: int, second_id: int) -> list[Difference]:
     with store.reading() as db:
         decided = {(d.feedback_id, d.tag_id) for d in tallies.decided(db, second_id)}
-    return [
-        d
-        for d in differences(store, first_id, second_id)
-        if any((d.feedback_id, id) not in decided for id in d.first | d.second)
-    ]
+    return _lacking(differences(store, first_id, second_id), decided)
+
+
+def _lacking(differing: Sequence[Difference], decided: Container[tuple[int, int]]) -> list[Difference]:
+    return [d for d in differing if any((d.feedback_id, id) not in decided for id in (*d.first, *d.second))]
 
 
 def compare(store: Store, first_id: int, second_id: int) -> Comparison:
-    overlap, waiting = _overlap_now(store, first_id, second_id), unreviewed(store, first_id, second_id)
+    overlap = _overlap_now(store, first_id, second_id)
     with store.reading() as db:
         tag_list, samples = tags.by_id(db), [Sample(db, first_id), Sample(db, second_id)]
     right = {(d.feedback_id, d.tag_id): d.verdict == "yes" for d in samples[1].decided}
+    waiting = _lacking(overlap.differing, right)
 
-    def counted(d: Difference, ids: frozenset[int]) -> tuple[int, int]:
-        return d.rows * len(ids), d.rows * sum(right.get((d.feedback_id, id), False) for id in ids)
+    def counted(d: Difference, uses: Uses) -> tuple[int, int]:
+        return sum(uses.values()), sum(rows for id, rows in uses.items() if right[d.feedback_id, id])
 
     differing = overlap.differing
     # As in an audit, only the unbroken start of the random order is a fair sample.
     usable = differing[: differing.index(waiting[0])] if waiting else differing
-    first_tags = overlap.same_tags + sum(d.rows * len(d.first) for d in differing)
-    second_tags = overlap.same_tags + sum(d.rows * len(d.second) for d in differing)
+    first_tags = overlap.same_tags + sum(sum(d.first.values()) for d in differing)
+    second_tags = overlap.same_tags + sum(sum(d.second.values()) for d in differing)
     difference = None
     if differing and first_tags and second_tags:
         reviewed = [DifferingRow(*counted(d, d.first), *counted(d, d.second)) for d in usable]
@@ -100,15 +101,16 @@ def compare(store: Store, first_id: int, second_id: int) -> Comparison:
 def _changes(
     differing: Sequence[Difference], right: Mapping[tuple[int, int], bool], tag_list: Mapping[int, Tag]
 ) -> list[TagChange]:
-    found = defaultdict(list)
+    found: defaultdict[tuple[int, str], dict[int, int]] = defaultdict(dict)
     for d in differing:
-        for id in d.first ^ d.second:
-            found[id, "gained" if id in d.second else "lost"].append(d)
-            if (is_right := right.get((d.feedback_id, id))) is not None:
-                found[id, "better" if is_right == (id in d.second) else "worse"].append(d)
+        for id in {*d.first, *d.second}:
+            if gain := d.second.get(id, 0) - d.first.get(id, 0):
+                found[id, "gained" if gain > 0 else "lost"][d.feedback_id] = abs(gain)
+                if (is_right := right.get((d.feedback_id, id))) is not None:
+                    found[id, "better" if is_right == (gain > 0) else "worse"][d.feedback_id] = abs(gain)
 
     def rows(id: int, what: str) -> Rows:
-        return Rows(sum(d.rows for d in found[id, what]), [d.feedback_id for d in found[id, what]])
+        return Rows(sum(found[id, what].values()), list(found[id, what]))
 
     changes = [
         TagChange(tag_list[id], *(rows(id, what) for what in ("gained", "lost", "better", "worse")))
@@ -134,9 +136,9 @@ def _overlap(store: Store, first_id: int, second_id: int, version: settings.Revi
     with store.reading() as db:
         for id, rows, first, second in tallies.side_by_side(db, first_id, second_id):
             if first != second:
-                differing.append(Difference(id, rows, first, second))
+                differing.append(Difference(id, first, second))
             elif first:
                 same.add(id)
-                same_rows, same_tags = same_rows + rows, same_tags + rows * len(first)
+                same_rows, same_tags = same_rows + rows, same_tags + sum(first.values())
     differing.sort(key=lambda d: digest(f"{version.identity} {d.feedback_id}"))
     return _Overlap(differing, frozenset(same), same_rows, same_tags)

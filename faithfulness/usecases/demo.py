@@ -10,7 +10,7 @@ from faithfulness.domain import Review, Row
 from faithfulness.files.tag_cells import parse_tags
 from faithfulness.files.tag_list import read_tags
 from faithfulness.store import Store, settings
-from faithfulness.usecases import audit, choice, importing, opinions, reviewing, tag_list
+from faithfulness.usecases import audit, choice, importing, opinions, review_import, tag_list
 
 REVIEWER = "model-labelled"
 _AUDITED_RUN = 1
@@ -50,7 +50,7 @@ def _fill(store: Store) -> None:
     run = importing.judge_rows(store, rows, local, {}, name="Current tagger")
     importing.judge_rows(store, retagged, local, {}, name="New tagger")
     sample = audit.draw(store, run.id, _AUDIT_ROWS, seed=0)
-    reviewing.import_reviews(store, [review for row in sample for review in _labels(row, right[row.id])])
+    review_import.import_reviews(store, [review for row in sample for review in _labels(row, right[row.id])])
     opinions.refresh(store, run.id)
     with store.writing() as db:
         settings.put(db, "demo built", True)

@@ -83,7 +83,7 @@ def deal(store: Store, view: View, sitting: Sitting, reserved: Collection[int] =
 
 def cards(store: Store, view: View, ids: Sequence[int]) -> list[Card]:
     differences = comparison.differences(store, view.against, view.filter.run_id) if view.against else []
-    other_tags = {d.feedback_id: d.first for d in differences if d.feedback_id in ids}
+    other_tags = {d.feedback_id: frozenset(d.first) for d in differences if d.feedback_id in ids}
     with store.reading() as db:
         run = existing(db, view.filter.run_id)
         places = queue.rows_of(db, run.id, ids)

@@ -11,7 +11,6 @@ from faithfulness.usecases import results, tag_list
 from faithfulness.usecases.results import TagResult
 
 _INPUT = ("id", "feedback", "tags")
-_RESULTS = ("faithfulness_score", "verdicts", "verdict_reasons", "decided_by", "corrected_tags")
 
 
 def records(store: Store, run_id: int) -> Iterator[dict[str, object]]:
@@ -44,11 +43,9 @@ def _verdict(result: TagResult) -> dict[str, object]:
 
 
 def write_run(store: Store, run: Run, stream: BinaryIO, format: Format) -> None:
-    """The user's own columns, then the results. Those of an earlier export give way to the new ones."""
-    exported_before = set(_RESULTS) <= set(run.columns)
-    kept = [i for i, name in enumerate(run.columns) if not (exported_before and name in _RESULTS)]
-    ours = set(map(tag_key, _INPUT + _RESULTS))
-    own = [f"{name} (original)" if tag_key(name) in ours else name for name in (run.columns[i] for i in kept)]
+    """The user's own columns, then the results."""
+    ours = set(map(tag_key, _INPUT + results.COLUMNS))
+    own = [f"{name} (original)" if tag_key(name) in ours else name for name in run.columns]
     tags = tag_list.by_id(store)
 
     def rows() -> Iterator[list[Cell]]:
@@ -57,7 +54,7 @@ def write_run(store: Store, run: Run, stream: BinaryIO, format: Format) -> None:
                 row.id,
                 row.feedback,
                 [tags[id].name for id in row.tag_ids],
-                *(row.columns[i] for i in kept),
+                *row.columns,
                 case.score,
                 "\n".join(f"{r.tag.name}: {r.verdict or 'unjudged'}" for r in case.tags),
                 "\n".join(f"{r.tag.name}: {r.reason or r.error}" for r in case.tags),
@@ -65,7 +62,7 @@ def write_run(store: Store, run: Run, stream: BinaryIO, format: Format) -> None:
                 case.corrected_tags,
             ]
 
-    write_table(stream, format, [*_INPUT, *own, *_RESULTS], rows())
+    write_table(stream, format, [*_INPUT, *own, *results.COLUMNS], rows())
 
 
 def _decider(result: TagResult) -> str:

@@ -67,31 +67,42 @@ def judge(
                 judgements.make_due(db, run_id, again)
             if endpoint:
                 runs.set_endpoint(db, run_id, endpoint)
-            run, revision, tag_revisions = existing(db, run_id), settings.revision(db), tags.revisions(db)
+            run, revision = existing(db, run_id), settings.revision(db)
             total, due = len(judgements.feedback_ids(db, run_id)), judgements.feedback_ids(db, run_id, "due")
             if not due:
                 return
             progress = _Progress(run_id, total, due, on_progress)
             progress.advance(db, [])
-            tag_list, ranking = tags.by_id(db), opinions.Ranking(db, run)
-
-        chosen: Judge
-        if endpoint:
-            chosen = judges.llm(store, endpoint, run.question)
-        else:
+        if not endpoint:
             _encode_background(store, run, progress)
-            if not progress.going:
-                return
-            chosen, tag_list = judges.local(store, None if run.pasted else run_id)
-        for batch in chosen.judge(_due_cases(store, run_id, due[:limit], tag_list, progress)):
-            with store.writing() as db:
-                judgements.save(db, run_id, batch, tag_revisions)
-                runs.add_usage(db, run_id, sum((result.usage for result in batch), Usage()))
-                ranking.update(db, [result.case.id for result in batch])
-                progress.advance(db, (result.case for result in batch))
+        while progress.going and not _judge_cases(store, run, endpoint, due[:limit], progress):
+            pass
         if not endpoint and progress.going and (len(due) == total or run.learned is None):
             with store.writing() as db:
                 runs.set_learned(db, run_id, revision.total)
+
+
+def _judge_cases(
+    store: Store, run: Run, endpoint: Endpoint | None, ids: Sequence[int], progress: _Progress
+) -> bool:
+    """False if the tag list was edited or feedback erased meanwhile, which calls for a new judge."""
+    with store.reading() as db:
+        edition, tag_list, tag_revisions = settings.revision(db).tags, tags.by_id(db), tags.revisions(db)
+        ranking = opinions.Ranking(db, run)
+    chosen: Judge
+    if endpoint:
+        chosen = judges.llm(store, endpoint, run.question)
+    else:
+        chosen, tag_list = judges.local(store, None if run.pasted else run.id)
+    for batch in chosen.judge(_due_cases(store, run.id, ids, tag_list, progress)):
+        with store.writing() as db:
+            runs.add_usage(db, run.id, sum((result.usage for result in batch), Usage()))
+            if settings.revision(db).tags != edition:
+                return False
+            judgements.save(db, run.id, batch, tag_revisions)
+            ranking.update(db, [result.case.id for result in batch])
+            progress.advance(db, (result.case for result in batch))
+    return True
 
 
 def start(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from faithfulness.domain import Case, Endpoint, ExampleState, Review, Tag, Verdict
+from faithfulness.domain import Case, Endpoint, ExampleState, Tag, Verdict
 from faithfulness.duplicates import near_duplicate_pairs
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
@@ -51,9 +51,10 @@ def edit(store: Store, example: Listed, reviewer: str, verdict: Verdict, reason:
 
 def write(store: Store, text: str, tag: str, verdict: Verdict, reason: str, reviewer: str) -> None:
     row = check.typed_row(store, text, tag)
-    reviewing.import_reviews(
-        store, [Review(row.feedback, name, verdict, reason.strip(), reviewer) for name in row.tags]
-    )
+    with store.writing() as db:
+        feedback_id, _text = feedback.add(db, [row.feedback])[row.feedback]
+        tag_ids = tags.add(db, row.tags).values()
+    reviewing.save(store, [NewReview(feedback_id, id, reviewer, verdict, reason.strip()) for id in tag_ids])
 
 
 def set_state(store: Store, chosen: Sequence[Listed], state: ExampleState) -> None:
@@ -70,7 +71,12 @@ def erase(store: Store, feedback_id: int) -> None:
             caches.delete_vectors(db, [text, *encoded_texts(text)])
         feedback.erase(db, feedback_id)
         settings.advance(db, "tags")
-    store.compact()
+    if not store.compact():
+        raise UserError(
+            _(
+                "It is deleted, but stays on the disk until a running export or another reader of the database ends."
+            )
+        )
 
 
 def find_feedback(store: Store, text: str, limit: int = 20) -> dict[int, str]:

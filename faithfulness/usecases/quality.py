@@ -49,10 +49,6 @@ class Quality:
     confusions: Sequence[Mistake]
     missed: Sequence[Mistake]
 
-    @property
-    def auditable_rows(self) -> int:
-        return self.run.rows - self.run.no_feedback - self.run.no_tags
-
 
 class Sample:
     """The usable rows of a run's audit, with what people and the judge said of them."""
@@ -70,7 +66,7 @@ class Sample:
 
     def precision(self, run: Run, by_tag: Mapping[int, TagTally]) -> Estimate | None:
         population = Population(
-            run.rows - run.no_feedback - run.no_tags,
+            run.judgeable_rows,
             sum(tally.rows for tally in by_tag.values()),
             _total(tally.expected for tally in by_tag.values()),
         )

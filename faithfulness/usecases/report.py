@@ -50,6 +50,8 @@ def as_record(report: Report) -> dict[str, object]:
         "audit": {
             "drawn": found.audit.drawn,
             "reviewed": found.audit.reviewed,
+            "disputed": found.audit.disputed,
+            "outdated": found.audit.outdated,
             "used": len(found.audit.usable),
         },
         "by_tag": [
@@ -76,6 +78,7 @@ def as_text(report: Report) -> str:
         [
             f"{found.run.name}: {advice.headline(found)}",
             advice.footing(found),
+            *advice.caveats(found),
             *(["", _("By tag, worst first"), *tags] if tags else []),
             "",
             _("What to do next"),

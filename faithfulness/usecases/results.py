@@ -13,6 +13,9 @@ from faithfulness.store import Database, Store, feedback, judgements, reviews, r
 from faithfulness.store.judgements import SavedJudgement
 from faithfulness.text import language_of
 
+COLUMNS = ("faithfulness_score", "verdicts", "verdict_reasons", "decided_by", "corrected_tags")
+"""What an export adds to the user's own columns."""
+
 _CHUNK = 2_000
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from uuid import uuid4
 
-from faithfulness.decisions import Replaces, SavedReview, current_reviews
-from faithfulness.domain import Review, Verdict
-from faithfulness.store import Store, feedback, judgements, reviews, settings, tags
+from faithfulness.decisions import SavedReview, current_reviews
+from faithfulness.domain import Replaces, Review, Verdict
+from faithfulness.store import Store, judgements, reviews, settings, tags
 from faithfulness.store.reviews import NewReview
 from faithfulness.usecases.results import TagResult
 
@@ -74,49 +74,6 @@ def history(store: Store, feedback_id: int) -> list[Event]:
             for r in saved
         ]
     return sorted(events, key=lambda event: event.time, reverse=True)
-
-
-def import_reviews(store: Store, given: Sequence[Review]) -> int:
-    """Returns how many were new, so that importing a file twice changes nothing."""
-    with store.writing() as db:
-        tag_ids = tags.add(db, (review.tag for review in given))
-        stored = feedback.add(db, (review.feedback for review in given))
-        pairs = [(stored[review.feedback][0], tag_ids[review.tag]) for review in given]
-        saved = reviews.history(db, {feedback_id for feedback_id, _tag in pairs})
-        last_words = {(pair, r.reviewer, r.time): r for pair, r in zip(pairs, given, strict=True)}
-        new = {key: r for key, r in last_words.items() if not _already_among(r, saved.get(key[0], []))}
-        reviews.append(
-            db,
-            uuid4().hex,
-            [
-                NewReview(
-                    *pair, r.reviewer, r.verdict, r.reason, r.statement, r.added, r.override, time=r.time
-                )
-                for (pair, _reviewer, _time), r in new.items()
-            ],
-        )
-        # A state comes only with a review that now counts, and an old export must not restore what was retired since.
-        stated = {key: r for key, r in last_words.items() if r.state and (key in new or r.state != "active")}
-        saved = reviews.history(db, {pair[0] for pair, _reviewer, _time in stated})
-        reviews.set_states(
-            db,
-            (
-                (key[0], review.state)
-                for key, review in stated.items()
-                if review.state and _already_among(review, current_reviews(saved[key[0]]))
-            ),
-        )
-    return len(new)
-
-
-def _already_among(review: Review, saved: Sequence[SavedReview]) -> bool:
-    """A review with no time is taken as made now, so it is new unless it is what its reviewer says already."""
-    return any(
-        (other.reviewer, other.verdict, other.reason) == (review.reviewer, review.verdict, review.reason)
-        and review.time in ("", other.time)
-        for other in (saved if review.time else current_reviews(saved))
-        if not other.undone
-    )
 
 
 def current(store: Store, *, examples_only: bool = False) -> Iterator[Review]:

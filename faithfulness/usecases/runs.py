@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal
 from uuid import uuid4
@@ -12,6 +12,7 @@ from filelock import Timeout
 
 from faithfulness.domain import DEFAULT_QUESTION, Row
 from faithfulness.errors import UserError
+from faithfulness.files.cells import storable
 from faithfulness.i18n import _
 from faithfulness.store import Database, Store, caches, feedback, judgements, queue, runs, settings, tags
 from faithfulness.store.database import listed
@@ -50,8 +51,9 @@ def open_or_create(
     """The same rows with the same judge and model resume their run, unless given a new name. True if it is new."""
     if not any(row.feedback.strip() and row.tags for row in rows):
         raise UserError(_("No row has both feedback and tags. Check which columns hold them."))
+    rows = _without_results(rows)
     digest, model = _digest(rows, question), _model_of(choice)
-    name = name and name.strip()
+    name, suggested_name = name and storable(name).strip(), storable(suggested_name)
     with store.writing() as db:
         for run in [] if pasted else runs.alike(db, digest, choice.judge, model):
             if not name or run.name == name:
@@ -83,7 +85,7 @@ def get(store: Store, run_id: int) -> Run:
 
 def named(store: Store, name: str) -> Run:
     with store.reading() as db:
-        if run := runs.named(db, name):
+        if run := runs.named(db, storable(name)):
             return run
         names = ", ".join(run.name for run in runs.newest_first(db, limit=10))
     if not names:
@@ -106,6 +108,11 @@ def status(store: Store, run_id: int) -> Status:
     return Status(
         run, "running" if running else stopped if counts.due else "done", counts, errors, cases, reviewed
     )
+
+
+def without_verdict(store: Store, run_id: int) -> int:
+    with store.reading() as db:
+        return judgements.without_verdict(db, run_id)
 
 
 def rows_over_limit(store: Store, run_id: int) -> int:
@@ -164,6 +171,16 @@ def is_running(store: Store, run_id: int) -> bool:
             return False
     except Timeout:
         return True
+
+
+def _without_results(rows: Sequence[Row]) -> Sequence[Row]:
+    """An export's verdicts are not the user's columns. Kept, their reasons would quote examples past erasure."""
+    if not set(results.COLUMNS) <= rows[0].columns.keys():
+        return rows
+    return [
+        replace(row, columns={k: v for k, v in row.columns.items() if k not in results.COLUMNS})
+        for row in rows
+    ]
 
 
 def _model_of(choice: Choice) -> str:

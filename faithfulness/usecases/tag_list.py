@@ -1,6 +1,6 @@
 """Editing the tag list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from faithfulness import limits
@@ -8,7 +8,7 @@ from faithfulness.domain import Tag
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.store import Database, Store, examples, judgements, reviews, runs, tags
-from faithfulness.text import Language, fold, tag_key
+from faithfulness.text import Language, tag_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,47 +45,65 @@ def save(store: Store, edited: Sequence[Tag]) -> None:
     """Save each tag under its id, as given. One without an id is added."""
     with store.writing() as db:
         for tag in edited:
-            _refuse_bad_names(db, tag)
-            _update(db, replace(tag, id=tag.id or tags.add(db, [tag.name])[tag.name]))
+            _save(db, tag)
 
 
 def import_tags(store: Store, given: Sequence[Tag], *, only_new: bool = False) -> int:
     """What a tag gives is laid over what is stored, and what it leaves empty is kept. Returns how many changed."""
     changed = 0
     with store.writing() as db:
-        stored, ids = tags.by_id(db), tags.ids_by_key(db)
+        stored, listed = tags.by_id(db), dict[int, str]()
         for tag in given:
-            id = next((ids[key] for name in (tag.name, *tag.aliases) if (key := tag_key(name)) in ids), 0)
-            if id and only_new:
+            old = _stored_as(db, stored, tag)
+            if old.id and only_new:
                 continue
-            old = stored.get(id, Tag(tag.name))
-            listed_by_alias = tag_key(tag.name) in map(tag_key, old.aliases) and not tag.aliases
-            name = old.name if listed_by_alias else tag.name
-            others = {tag_key(other): other for other in (old.name, *old.aliases, *tag.aliases)}
-            new = replace(
-                old,
-                name=name,
-                kind=tag.kind or old.kind,
-                definition=tag.definition or old.definition,
-                aliases=tuple(other for key, other in others.items() if key != tag_key(name)),
-                reworded={**old.reworded, **tag.reworded},
-            )
-            if not id or new != old:
-                _refuse_bad_names(db, new)
-                new = _update(db, replace(new, id=id or tags.add(db, [name])[name]))
-                stored[new.id] = new
-                ids |= {tag_key(other): new.id for other in (name, *new.aliases)}
+            if old.id in listed:
+                raise UserError(
+                    _(
+                        "{first} and {second} share a name or an alias, so they would be one tag. List it once.",
+                        first=listed[old.id],
+                        second=tag.name,
+                    )
+                )
+            new = _overlaid(old, tag)
+            if not old.id or new != old:
+                new = _save(db, new)
                 changed += 1
+            stored[new.id], listed[new.id] = new, tag.name
             if tag.one_a_row and new.kind and not old.one_a_row:
                 tags.limit_kind(db, new.kind, True)
     return changed
+
+
+def _stored_as(db: Database, stored: Mapping[int, Tag], tag: Tag) -> Tag:
+    """The tag that has this one's name, or else whose own name this one lists as an alias, or else a blank one."""
+    if id := tags.owner_of(db, tag.name):
+        return stored[id]
+    for alias in tag.aliases:
+        if (owner := stored.get(tags.owner_of(db, alias))) and tag_key(owner.name) == tag_key(alias):
+            return owner
+    return Tag(tag.name)
+
+
+def _overlaid(under: Tag, over: Tag) -> Tag:
+    listed_by_alias = tag_key(over.name) in map(tag_key, under.aliases) and not over.aliases
+    name = under.name if listed_by_alias else over.name
+    others = {tag_key(other): other for other in (under.name, *under.aliases, *over.aliases)}
+    return replace(
+        under,
+        name=name,
+        kind=over.kind or under.kind,
+        definition=over.definition or under.definition,
+        aliases=tuple(other for key, other in others.items() if key != tag_key(name)),
+        reworded={**under.reworded, **over.reworded},
+    )
 
 
 def reword(store: Store, tag_id: int, language: Language, statement: str) -> None:
     """An empty statement hands the wording back to the judge."""
     with store.writing() as db:
         if tag := tags.by_id(db).get(tag_id):
-            _update(db, replace(tag, reworded={**tag.reworded, language: statement}))
+            _save(db, replace(tag, reworded={**tag.reworded, language: statement}))
 
 
 def limit_kinds(store: Store, limited: Sequence[str]) -> None:
@@ -96,12 +114,14 @@ def limit_kinds(store: Store, limited: Sequence[str]) -> None:
 
 
 def merge(store: Store, source_id: int, target_id: int) -> int:
-    """Fold one tag into another. Returns how many cases that leaves newly disputed."""
+    """Fold one tag into another, filling what that leaves empty. Returns how many cases that leaves newly disputed."""
     with store.writing() as db:
-        if source_id == target_id or not {source_id, target_id} <= tags.by_id(db).keys():
+        stored = tags.by_id(db)
+        if source_id == target_id or not {source_id, target_id} <= stored.keys():
             raise UserError(_("Choose two different tags to merge."))
         before = {id for id, tag_id in examples.disputed(db) if tag_id in (source_id, target_id)}
         tags.merge_names(db, source_id, target_id)
+        _save(db, replace(_overlaid(stored[source_id], stored[target_id]), id=target_id))
         reviews.merge_tag(db, source_id, target_id)
         runs.merge_tag(db, source_id, target_id)
         return len({id for id, tag_id in examples.disputed(db) if tag_id == target_id} - before)
@@ -139,11 +159,10 @@ def _refuse_bad_names(db: Database, tag: Tag) -> None:
             )
 
 
-def _update(db: Database, tag: Tag) -> Tag:
-    """Kinds that differ only in case are one kind, spelled as it first was."""
-    kind = next(
-        (kind for kind in tags.kinds(db, but_for=tag.id) if fold(kind) == fold(tag.kind)), tag.kind.strip()
-    )
+def _save(db: Database, tag: Tag) -> Tag:
+    _refuse_bad_names(db, tag)
+    tag = replace(tag, id=tag.id or tags.add(db, [tag.name])[tag.name])
+    kind = tags.spelled_kind(db, tag.kind.strip(), but_for=tag.id)
     reworded = {language: text.strip() for language, text in tag.reworded.items() if text.strip()}
     tidy = replace(
         tag, name=tag.name.strip(), kind=kind, definition=tag.definition.strip(), reworded=reworded

@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from faithfulness.stats.agreement import Agreement
     from faithfulness.stats.precision import Estimate
     from faithfulness.usecases.comparison import Comparison
-    from faithfulness.usecases.importing import Quote
+    from faithfulness.usecases.costs import Quote
     from faithfulness.usecases.trend import Trend
-    from faithfulness.usecases.trust import Trial
+    from faithfulness.usecases.trials import Trial
 
 SIGNIFICANT = 0.05
 

@@ -2,7 +2,7 @@ import streamlit as st
 
 from faithfulness.i18n import _
 from faithfulness.ui import actions, empty, links, session, show, trust_views
-from faithfulness.usecases import background, trust, wording
+from faithfulness.usecases import background, trials, trust, wording
 
 store, choice = session.store(), session.choice()
 
@@ -27,28 +27,28 @@ with st.container(border=True, gap="xsmall"):
 
 st.header(_("Did the corrections help?"), anchor=False)
 st.write(_("Reviewed rows are judged twice: with no examples, and with what the other reviews teach."))
-trial = trust.last_trial(store, choice.judge)
+trial = trials.last_trial(store, choice.judge)
 if trial:
     trust_views.trial(store, trial)
 with show.slot("trial"):
-    if background.running(trust.trial_key(store)):
+    if background.running(trials.trial_key(store)):
         actions.wait_while(
-            lambda: background.running(trust.trial_key(store)), _("Judging the reviewed rows…")
+            lambda: background.running(trials.trial_key(store)), _("Judging the reviewed rows…")
         )
-    elif trust.can_run_trial(store):
+    elif trials.can_run_trial(store):
         endpoint = choice.endpoint(session.typed_keys()) if choice.judge == "llm" else None
-        if failure := background.failure(trust.trial_key(store)):
+        if failure := background.failure(trials.trial_key(store)):
             show.notice(failure, "error")
         if endpoint:
             with st.spinner(_("Working out the cost…")):
-                show.notice(wording.quote(trust.quote(store, endpoint, choice)))
-        start = actions.on(trust.start_trial, store, endpoint)
+                show.notice(wording.quote(trials.quote(store, endpoint, choice)))
+        start = actions.on(trials.start_trial, store, endpoint)
         st.button(
             _("Test it again") if trial else _("Test it now"),
             type="secondary" if trial else "primary",
             on_click=start,
         )
     else:
-        show.notice(trust.too_few())
+        show.notice(trials.too_few())
 if trial and trial.curve:
     trust_views.curve(trial)

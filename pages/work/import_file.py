@@ -4,7 +4,7 @@ from faithfulness import limits
 from faithfulness.domain import DEFAULT_QUESTION
 from faithfulness.i18n import _
 from faithfulness.ui import actions, empty, inputs, links, session, show, upload
-from faithfulness.usecases import importing, judging, runs, wording
+from faithfulness.usecases import costs, judging, runs, wording
 
 TRY_FIRST = 20
 
@@ -41,7 +41,7 @@ endpoint = choice.endpoint(session.typed_keys()) if choice.judge == "llm" else N
 with cost:
     if endpoint:
         with st.spinner(_("Working out the cost…")):
-            quoted = importing.quote_rows(store, read.rows, choice, session.typed_keys(), question)
+            quoted = costs.quote_rows(store, read.rows, choice, session.typed_keys(), question)
         show.notice(wording.quote(quoted))
     else:
         show.text(_("The local judge will judge them. Nothing leaves this machine."), "quiet")

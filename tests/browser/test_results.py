@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from faithfulness.domain import Review
-from faithfulness.usecases import audit, choice, demo, importing, reviewing
+from faithfulness.usecases import audit, choice, demo, importing, review_import
 from tests.browser.steps import button, download, go_to, open_demo, sees, settle, visit
 from tests.support import rows_of
 
@@ -57,7 +57,9 @@ def test_a_figure_is_unchecked_until_an_audit_is_done_and_the_audit_can_be_exten
     visit(page, site, "quality")
     sees(page, "Audit: 0 of 50 rows reviewed")
     sample = audit.draw(data, run.id, 50)
-    reviewing.import_reviews(data, [Review(row.feedback, tag, "yes") for row in sample for tag in row.tags])
+    review_import.import_reviews(
+        data, [Review(row.feedback, tag, "yes") for row in sample for tag in row.tags]
+    )
     page.reload()
     sees(page, "100% of the tags are right")
     with page.expect_popup() as opened:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from faithfulness.domain import Review, Row, Tag
 from faithfulness.judges.encoder import Encoder
-from faithfulness.usecases import audit, choice, importing, reviewing, tag_list
+from faithfulness.usecases import audit, choice, importing, review_import, tag_list
 from tests.browser.harness import App
 from tests.browser.steps import (
     as_csv,
@@ -77,8 +77,10 @@ def set_scene(data, llm):
         run = importing.judge_rows(data, rows, choice.load(data), {llm.base_url: llm.key}, name=marked(name))
         audit.draw(data, run.id, len(rows))
     said = [(row.feedback, tag, verdict) for row in rows for tag, verdict in ((wrong, "no"), (right, "yes"))]
-    reviewing.import_reviews(data, [Review(*review, marked("why"), marked("reviewer")) for review in said])
-    reviewing.import_reviews(
+    review_import.import_reviews(
+        data, [Review(*review, marked("why"), marked("reviewer")) for review in said]
+    )
+    review_import.import_reviews(
         data, [Review(marked("disputed"), wrong, v, marked("why"), marked(v)) for v in ("yes", "no")]
     )
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -53,6 +54,8 @@ def test_an_unjudged_tag_exits_1_and_the_same_command_carries_on(model):
     assert first["score"] == 2 / 3
     assert second["verdicts"][0]["verdict"] is None
     assert second["verdicts"][0]["error"]
+    write_reviews([{"feedback": "=cmd|x", "tag": "BUG", "verdict": "no"}])
+    run("judge week.csv --judge llm")  # A person has decided what the judge could not.
     model.misbehave = lambda request: None
     assert "✗ BUG" in run("judge week.csv --judge llm").stdout
 
@@ -98,8 +101,7 @@ def test_an_export_holds_the_corrections_and_imports_again_unchanged(model, form
     assert "排序" in again[0].columns["corrected_tags"]
     assert "BUG" not in again[0].columns["corrected_tags"]
     assert float(again[0].columns["faithfulness_score"]) == pytest.approx(2 / 3)
-    run(f"judge {exported} --judge llm")
-    assert run("export exported").stdout == run("export week").stdout
+    assert "Run week:" in run(f"judge {exported} --judge llm").stderr
 
 
 @pytest.mark.parametrize("what", ["tags", "reviews"])
@@ -158,3 +160,14 @@ sys.exit(str({"torch", "ragas", "openai", "streamlit", "sklearn", "scipy"} & sys
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()[-1]
         == ""
     )
+
+
+def test_a_file_name_in_another_encoding_and_a_closed_pipe_end_without_a_traceback(model):
+    name = "反馈.csv".encode("gbk")
+    Path(os.fsdecode(name)).write_text("feedback,tags\n" + "A long line to fill the pipe,BUG\n" * 5_000)
+    command = [FAITHFULNESS, "judge", name, "--judge", "llm"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"id")
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode == 141

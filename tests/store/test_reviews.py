@@ -5,9 +5,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from faithfulness.domain import Review
 from faithfulness.store import Store
 from faithfulness.store.reviews import NewReview
-from faithfulness.usecases import library, reviewing
+from faithfulness.usecases import library, review_import, reviewing
 from tests.support import imported, judged, query, records, review, rows_of, taught
 
 OLD, NEW = "2026-01-01T00:00:00.000000+00:00", "2026-06-01T00:00:00.000000+00:00"
@@ -45,16 +46,16 @@ def test_an_export_imports_whole_and_twice_changes_nothing(store, tmp_path):
     review(store, "fast", "BUG", "no", "first")
     review(store, "fast", "BUG", "yes", "second")
     exported, other = list(reviewing.current(store)), Store(tmp_path / "other.db")
-    assert [reviewing.import_reviews(other, exported) for _ in range(2)] == [3, 0]
+    assert [review_import.import_reviews(other, exported) for _ in range(2)] == [3, 0]
     assert list(reviewing.current(other)) == exported
 
 
 def test_an_import_brings_a_changed_example_state(store, tmp_path):
     review(store, "slow", "BUG", "no")
     other = Store(tmp_path / "other.db")
-    reviewing.import_reviews(other, list(reviewing.current(store)))
+    review_import.import_reviews(other, list(reviewing.current(store)))
     library.set_state(store, library.search(store, "in use")[0], "retired")
-    reviewing.import_reviews(other, list(reviewing.current(store)))
+    review_import.import_reviews(other, list(reviewing.current(store)))
     assert taught(other) == {}
 
 
@@ -116,3 +117,27 @@ def test_any_saves_and_undos_come_to_what_those_not_undone_say(tmp_path, steps):
     assert bool(taught(store)) == (len(set(expected.values())) == 1)
     assert query(store, "SELECT reviewed FROM cases") == [(bool(expected),)]
     assert query(store, "SELECT count(*) FROM reviews") == [(sum(isinstance(step, tuple) for step in steps),)]
+
+
+def test_a_file_imported_again_does_not_revert_a_correction(store):
+    review(store, "slow", "BUG", "yes")
+    reviewing.save(store, [NewReview(1, 1, "first", "no")])
+    review(store, "slow", "BUG", "yes")
+    assert taught(store) == {("slow", "BUG"): "no"}
+
+
+def test_a_reviewers_last_word_in_a_file_counts_and_the_others_are_kept(store):
+    given = [Review("slow", "BUG", verdict, reviewer="first") for verdict in ("yes", "no")]
+    assert [review_import.import_reviews(store, given) for _ in range(2)] == [2, 0]
+    assert taught(store) == {("slow", "BUG"): "no"}
+    assert review_import.import_reviews(store, given[:1]) == 1
+
+
+def test_a_settlement_settles_wherever_it_is_imported(store, tmp_path):
+    review(store, "slow", "BUG", "yes", "first")
+    review(store, "slow", "BUG", "no", "second")
+    other = Store(tmp_path / "other.db")
+    review_import.import_reviews(other, list(reviewing.current(store)))
+    library.settle(store, library.disputes(store)[0][0], "third")
+    review_import.import_reviews(other, list(reviewing.current(store)))
+    assert taught(other) == {("slow", "BUG"): "yes"}

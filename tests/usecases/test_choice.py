@@ -45,3 +45,10 @@ def test_no_key_is_stored(store, model, monkeypatch):
 def test_an_address_that_is_none_or_holds_a_secret_is_refused(store, address):
     with pytest.raises(UserError, match="address"):
         choice.save(store, choice.Choice("llm", address, "model", 1))
+
+
+def test_naming_a_model_does_not_change_the_saved_address(store, monkeypatch):
+    choice.save(store, choice.Choice("llm", "http://127.0.0.1:9/v1", "saved", 2))
+    monkeypatch.setenv("FAITHFULNESS_MODEL", "named")
+    endpoint = choice.for_script(store, "llm").endpoint({})
+    assert (endpoint.base_url, endpoint.model) == ("http://127.0.0.1:9/v1", "named")

@@ -4,7 +4,16 @@ from datetime import date, timedelta
 import pytest
 
 from faithfulness.domain import Review, Row, Tag
-from faithfulness.usecases import audit, comparison, quality, report, reviewing, tag_list, trend, trust
+from faithfulness.usecases import (
+    audit,
+    comparison,
+    quality,
+    report,
+    review_import,
+    tag_list,
+    trend,
+    trust,
+)
 from tests.support import imported, judged, review, rows_of
 
 MONDAY = date(2026, 11, 16)
@@ -20,7 +29,7 @@ def is_right(feedback, tag):
 
 
 def label(store, rows):
-    reviewing.import_reviews(
+    review_import.import_reviews(
         store,
         [
             Review(row.feedback, tag, "yes" if is_right(row.feedback, tag) else "no", reviewer="first")
@@ -134,3 +143,27 @@ def test_a_comparison_queues_only_differing_rows_and_reuses_reviews(store):
     assert comparison.compare(store, old.id, new.id).difference.estimate == pytest.approx(
         250 / 350 - 250 / 400
     )
+
+
+def test_a_comparison_counts_each_repeat_with_its_own_tags(store):
+    old = imported(store, rows_of(*[("闪退", "Crash")] * 49, ("闪退", "Crash,Billing")), "old")
+    new = imported(store, rows_of(*[("闪退", "Crash")] * 50), "new")
+    review(store, "闪退", "Crash", "yes")
+    review(store, "闪退", "Billing", "no")
+    found = comparison.compare(store, old.id, new.id)
+    assert found.difference.estimate == pytest.approx(1 - 50 / 51)
+    assert [(change.tag.name, change.lost.total) for change in found.by_tag] == [("Billing", 1)]
+
+
+def test_a_report_says_what_undermines_its_figure(store):
+    run = imported(store, ROWS)
+    drawn = audit.draw(store, run.id, 40)
+    label(store, drawn)
+    review(store, drawn[30].feedback, "Editor", "no", "second")
+    tag_list.import_tags(store, [Tag("BUG", definition="Only crashes.")])
+    made = report.of_run(store, run.id)
+    for text in (report.as_text(made), report.as_html(made)):
+        assert all(
+            said in text
+            for said in ("400 tags are unjudged", "disagree on 1 audit row", "40 audit rows were")
+        )

@@ -6,9 +6,9 @@ import pytest
 from faithfulness.domain import Row, Tag
 from faithfulness.errors import JudgeError, UserError
 from faithfulness.store import runs as stored_runs
-from faithfulness.usecases import importing, judging, runs, tag_list
-from tests.model_server import FILTERED, NO_QUOTA, feedback_of
-from tests.support import chosen, imported, judged, query, records, review, rows_of, taught, verdicts
+from faithfulness.usecases import importing, judging, library, runs, tag_list
+from tests.model_server import FILTERED, NO_QUOTA, feedback_of, prompt_of
+from tests.support import chosen, imported, judged, on_disk, query, records, review, rows_of, taught, verdicts
 
 MANY = rows_of(*((f"feedback {number}", "BUG") for number in range(60)))
 
@@ -150,3 +150,18 @@ def test_rows_over_a_kinds_limit_are_counted(store):
 def test_rows_with_nothing_to_judge_are_refused(store):
     with pytest.raises(UserError, match="No row has both"):
         imported(store, [Row("1", "slow", ())])
+
+
+def test_a_running_judge_stops_sending_an_erased_example_and_still_finishes(store, model):
+    review(store, "Zebrafinch crashes", "BUG", "yes")
+    run = runs.open_or_create(store, MANY, chosen("llm"), name="week")[0]
+    model.delay = 0.1
+    judging.start(store, run.id, replace(chosen("llm"), concurrency=2).endpoint({}))
+    wait_until(lambda: runs.get(store, run.id).progress > 0)
+    library.erase(store, 1)
+    sent = len(model.requests)
+    wait_until(lambda: not judging.is_going(store, run.id))
+    assert not any("Zebrafinch" in prompt_of(request) for request in model.requests[sent + 2 :])
+    assert sent + 2 < len(model.requests)
+    assert runs.status(store, run.id).state == "done"
+    assert b"Zebrafinch" not in on_disk(store)

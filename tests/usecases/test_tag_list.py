@@ -23,7 +23,8 @@ def test_an_alias_is_the_same_tag(store, model):
 
 def test_an_import_fills_in_without_blanking(store):
     tag_list.import_tags(store, [Tag("bug", "type", "Broken.", ("故障",))])
-    assert tag_list.import_tags(store, [Tag("BUG", aliases=("缺陷",)), Tag("故障")]) == 1
+    assert tag_list.import_tags(store, [Tag("BUG", aliases=("缺陷",))]) == 1
+    assert tag_list.import_tags(store, [Tag("故障")]) == 0
     [tag] = tag_list.by_id(store).values()
     assert (tag.name, tag.kind, tag.definition, tag.aliases) == ("BUG", "type", "Broken.", ("故障", "缺陷"))
 
@@ -102,3 +103,30 @@ def test_only_an_unused_tag_can_be_deleted(store):
     with pytest.raises(UserError, match="Merge it"):
         tag_list.delete(store, tag_id(store, "BUG"))
     assert [tag.name for tag in tag_list.by_id(store).values()] == ["BUG"]
+
+
+@pytest.mark.parametrize("alias", ["Account", "Login"])
+def test_an_import_never_fuses_two_of_its_tags(store, alias):
+    review(store, "Cannot sign in", "Login", "yes")
+    with pytest.raises(UserError, match=r"another tag|share a name"):
+        tag_list.import_tags(store, [Tag("Login", aliases=("Account",)), Tag("Billing", aliases=(alias,))])
+    assert taught(store) == {("Cannot sign in", "Login"): "yes"}
+
+
+def test_a_merge_fills_the_target_and_flags_reviews_made_under_another_definition(store):
+    tag_list.import_tags(store, [Tag("A", "type", "One meaning."), Tag("B"), Tag("C", definition="Another.")])
+    review(store, "slow", "A", "no")
+    tag_list.merge(store, tag_id(store, "A"), tag_id(store, "B"))
+    assert (tag_list.by_id(store)[tag_id(store, "B")].definition, tag_list.out_of_date(store)[1]) == (
+        "One meaning.",
+        0,
+    )
+    tag_list.merge(store, tag_id(store, "B"), tag_id(store, "C"))
+    [merged] = tag_list.by_id(store).values()
+    assert (merged.name, merged.kind, merged.definition, merged.aliases) == (
+        "C",
+        "type",
+        "Another.",
+        ("B", "A"),
+    )
+    assert tag_list.out_of_date(store)[1] == 1

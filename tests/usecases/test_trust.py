@@ -4,7 +4,7 @@ import pytest
 
 from faithfulness.errors import UserError
 from faithfulness.store import Store
-from faithfulness.usecases import demo, opinions, quality, runs, trust
+from faithfulness.usecases import demo, opinions, quality, runs, trials
 from tests.model_server import feedback_of, prompt_of
 from tests.support import chosen, query, review, taught
 
@@ -14,7 +14,7 @@ def test_a_held_out_row_is_never_shown_itself_or_its_near_duplicates(store, mode
     for stem in stems:
         review(store, f"{stem} a", "BUG", "yes")
         review(store, f"{stem} b", "BUG", "yes")
-    trial = trust.run_trial(store, chosen("llm").endpoint({}))
+    trial = trials.run_trial(store, chosen("llm").endpoint({}))
 
     asked = [
         (feedback_of(request)[:30], prompt_of(request)) for request in model.requests if feedback_of(request)
@@ -22,14 +22,14 @@ def test_a_held_out_row_is_never_shown_itself_or_its_near_duplicates(store, mode
     assert all(prompt.count(stem) == 1 for stem, prompt in asked)
     assert sum(any(other in prompt for other in stems if other != stem) for stem, prompt in asked) == 16
     assert (len(trial.outcomes), trial.usage.requests, trial.chance) == (16, len(model.requests), 1)
-    assert trust.last_trial(store, "llm").outcomes == trial.outcomes
+    assert trials.last_trial(store, "llm").outcomes == trial.outcomes
 
 
 def test_a_trial_needs_some_reviews(store):
     review(store, "slow", "BUG", "no")
-    assert not trust.can_run_trial(store)
+    assert not trials.can_run_trial(store)
     with pytest.raises(UserError, match="at least 10"):
-        trust.run_trial(store, None)
+        trials.run_trial(store, None)
 
 
 def test_the_demo_is_audited_learns_and_stays_apart(store):
@@ -41,7 +41,7 @@ def test_the_demo_is_audited_learns_and_stays_apart(store):
     assert opinions.are_current(inside, run_id)
     assert "right_tags" not in found.run.columns
 
-    trial = trust.run_trial(inside, None)
+    trial = trials.run_trial(inside, None)
     assert len(trial.fixed) > len(trial.broken)
     assert trial.curve[0][1] < trial.curve[-1][1]
 

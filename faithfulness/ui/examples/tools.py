@@ -9,7 +9,7 @@ from faithfulness.store import Store
 from faithfulness.text import shorten
 from faithfulness.ui import actions, session, show, upload
 from faithfulness.ui.examples import editor
-from faithfulness.usecases import library, reviewing
+from faithfulness.usecases import library, review_import, reviewing
 
 
 def preview(store: Store) -> None:
@@ -27,7 +27,7 @@ def preview(store: Store) -> None:
 
 def files(store: Store) -> None:
     def take(data: bytes, name: str) -> str:
-        new = reviewing.import_reviews(store, read_reviews(data, name))
+        new = review_import.import_reviews(store, read_reviews(data, name))
         return ngettext("Imported {n} new review.", "Imported {n} new reviews.", new)
 
     out, into = st.columns(2, border=True)
