@@ -1,7 +1,7 @@
 """How well the local judge agrees with people, beside cleanlab: python -m benchmarks.local_agreement SETS
 
-People's labels on a set's first rows stand in for reviews. The other rows are the run, and those after the
-first 800 are scored, so every column is scored on the same tags.
+People's labels on a set's first rows stand in for reviews. All rows are the background, and those after
+the first 800 are scored, so every column is scored on the same tags.
 """
 
 import argparse
@@ -57,7 +57,7 @@ class Trial:
         ]
 
     def local(self, reviewed: int, slips: float = 0) -> Answers:
-        judge = LocalJudge(self.embed, self.tags, self.cases[reviewed:])
+        judge = LocalJudge(self.embed, self.tags, self.cases)
         return self.answers(judge.learn(self.reviews(range(reviewed), slips)))
 
     def picked(self, reviewed: int) -> Iterator[tuple[str, Answers]]:

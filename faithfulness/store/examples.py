@@ -1,12 +1,13 @@
 """Decisions seen as the judge's examples."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.domain import Example, ExampleState, Tag, Verdict
+from faithfulness.domain import Case, Example, ExampleState, Tag, Verdict
 from faithfulness.store.database import listed, one
 
 Shelf = Literal["in use", "pinned", "overrides", "outdated", "retired"]
@@ -59,6 +60,23 @@ def in_use(db: Database, tags: Mapping[int, Tag]) -> list[Example]:
                WHERE d.verdict NOTNULL AND state != 'retired'"""
         )
     ]
+
+
+def outside_runs(db: Database, tags: Mapping[int, Tag]) -> tuple[list[Case], float]:
+    """Reviewed feedback that is in no run, newest first, with its predicted tags. Then the share confirmed."""
+    found: dict[tuple[int, str], list[Tag]] = defaultdict(list)
+    right = []
+    for feedback_id, text, tag_id, verdict in db.execute(
+        """SELECT d.feedback_id, text, d.tag_id, d.verdict
+           FROM decisions AS d JOIN reviews AS r ON r.id = review_id JOIN feedback ON feedback.id = d.feedback_id
+           WHERE d.verdict NOTNULL AND state != 'retired' AND NOT added
+             AND NOT EXISTS (SELECT 1 FROM rows WHERE feedback_id = d.feedback_id)
+           ORDER BY d.feedback_id DESC, d.tag_id"""
+    ):
+        found[feedback_id, text].append(tags[tag_id])
+        right.append(verdict == "yes")
+    cases = [Case(text, tuple(predicted), id) for (id, text), predicted in found.items()]
+    return cases, sum(right) / max(len(right), 1)
 
 
 def search(

@@ -1,7 +1,7 @@
 """Building each judge from what is stored."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
@@ -26,7 +26,7 @@ class _Kept:
 
     lock: Lock = field(default_factory=Lock)
     judge: "LocalJudge | None" = None
-    studied: tuple[settings.Revision, list[int], list[int]] | None = None
+    studied: tuple[settings.Revision, list[int], list[int], list[Case]] | None = None
     learned: int = -1
 
 
@@ -50,7 +50,7 @@ def local(store: Store, run_id: int | None = None) -> tuple["LocalJudge", dict[i
     with kept.lock, store.reading() as db:
         revision, tag_list = settings.revision(db), tags.by_id(db)
         earlier = [run.id for run in _earlier_runs(db, run_id)]
-        studied = (revision.without_reviews, list(tag_list), earlier)
+        studied = (revision.without_reviews, list(tag_list), earlier, _reviewed_elsewhere(db, tag_list))
         if kept.judge is None or kept.studied != studied:
             kept.judge = LocalJudge(embedder(store), list(tag_list.values()), background_of(db, run_id))
             kept.studied, kept.learned = studied, -1
@@ -68,7 +68,7 @@ def local_if_ready(store: Store, run_id: int) -> "LocalJudge | None":
 
 
 def background_of(db: Database, run_id: int | None) -> list[Case]:
-    """A run's own cases, evenly sampled. A small run or a paste borrows those already encoded from earlier runs."""
+    """A run's own cases, evenly sampled. A small run or a paste borrows from earlier runs, then from reviews."""
     from faithfulness.judges.local import BACKGROUND_SIZE
 
     tag_list = tags.by_id(db)
@@ -84,7 +84,16 @@ def background_of(db: Database, run_id: int | None) -> list[Case]:
         if len(chosen) < _TOPPED_UP_TO:
             ids = [id for id in judgements.feedback_ids(db, run.id, "encoded") if id not in chosen]
             take(run.id, ids, _TOPPED_UP_TO - len(chosen))
-    return list(chosen.values())
+    return [*chosen.values(), *_reviewed_elsewhere(db, tag_list)[: max(_TOPPED_UP_TO - len(chosen), 0)]]
+
+
+def _reviewed_elsewhere(db: Database, tag_list: Mapping[int, Tag]) -> list[Case]:
+    """Imported reviews show what the tagger does, unless they are a collection of its mistakes.
+
+    Feedback that is in a run is left out, so that reviewing it never changes the background it is judged by.
+    """
+    cases, confirmed = examples.outside_runs(db, tag_list)
+    return cases[:_TOPPED_UP_TO] if confirmed >= 0.5 else []
 
 
 def _earlier_runs(db: Database, run_id: int | None) -> list[runs.Run]:

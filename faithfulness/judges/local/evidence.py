@@ -48,6 +48,8 @@ class Evidence(NamedTuple):
     log_odds: float
     signals: Floats
     """What reviews may come to weigh differently, each centred and about as large as the others."""
+    tagging: Floats
+    """For every tag: 1 if this feedback got it, plus the share of similar feedback that did."""
     familiarity: float
     """From 0 to 1: how far other rows decided, and not the tag's wording alone."""
     from_meaning: float
@@ -69,6 +71,7 @@ class Survey:
         self._tags, self._cases, self._measures = tags, cases, measures
         self.texts = texts
         marks = tags.marks(cases)
+        self._taggings = [row.copy() for row in marks + measures.share]  # A view would keep all rows alive.
         self._meaning_lead, self._typicality_lead, self._share_lead = (
             tags.leads(scores, marks)[0] for scores in (measures.meaning, measures.typicality, measures.share)
         )
@@ -107,6 +110,7 @@ class Survey:
             column=column,
             log_odds=float(self.log_odds[at]) + WEIGHTS.mention * bool(named),
             signals=np.array(signals),
+            tagging=self._taggings[row],
             familiarity=known,
             from_meaning=float(self._from_meaning[at]),
             from_other_rows=float(self._from_rows[at]),

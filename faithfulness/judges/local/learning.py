@@ -18,9 +18,9 @@ from faithfulness.judges.local.likeness import Floats, Text
 from faithfulness.judges.local.tag_examples import Lesson, TagExamples
 
 EXAMPLES_A_TAG = 800  # A tag's fit takes cubic time, and more examples than this add little.
-_SHARED_VARIANCE = 0.03
+_SHARED_VARIANCE = 0.05
 _TRUSTED = (0.3, 0.6)  # Reviews that confirm this share of the favoured tags get no trust, and full trust.
-_LEAST_TRUST_IN_A_TAG = 0.3
+_LEAST_TRUST_IN_A_TAG = 0.2
 
 
 class Opinion(NamedTuple):
@@ -56,7 +56,7 @@ class Learner:
             weights, trust = self._shared([item.text for item in evidence])
             log_odds += trust * (signals * weights).sum(1)
             for tag, at in self._by_tag(evidence):
-                advice = tag.advise([evidence[i].text for i in at], signals[at])
+                advice = tag.advise([evidence[i] for i in at])
                 unexplained = advice.fitted[:, -1] - (advice.fitted[:, :-1] * weights[at]).sum(1)
                 log_odds[at] += np.maximum(trust[at], _LEAST_TRUST_IN_A_TAG) * unexplained
                 yes_votes[at], votes[at] = advice.yes_votes, advice.votes

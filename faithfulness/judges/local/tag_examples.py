@@ -14,6 +14,7 @@ from faithfulness.judges.local.likeness import Floats, Text, Texts, ridge
 # Variances, in log-odds.
 _LIKENESS = 8.0
 _SIGNAL = 0.035
+_TAGGING = 2.0
 _ADDED = 10.0  # Added tags are all right by construction, which must not flatter the tagger's.
 
 # Cosines.
@@ -55,11 +56,14 @@ class TagExamples:
         self._yes = np.array([example.verdict == "yes" for example in self._examples])
         self._insistent = np.array([example.override or example.pinned for example in self._examples])
         added = np.array([example.added for example in self._examples])
+        self._predicted = ~added
         self._signals = np.array([lesson.evidence.signals for lesson in lessons]) * ~added[:, None]
+        self._taggings = np.array([lesson.evidence.tagging for lesson in lessons])
         self._misses, noise = _misses(self._yes, expit([lesson.evidence.log_odds for lesson in lessons]))
 
         self._targets = np.column_stack([self._signals, self._misses * noise])
-        kernel = self._kernel(self._signals, self._texts.compare(texts)[1]) + _ADDED * np.outer(added, added)
+        kernel = _LIKENESS * self._texts.compare(texts)[1] + _ADDED * np.outer(added, added)
+        kernel += self._tagger_kernel(self._signals, self._taggings) * self._predicted[:, None]
         self._weights, self._precision = ridge(kernel, self._targets, noise)
         self.moments = self._targets.T @ self._weights
 
@@ -74,9 +78,12 @@ class TagExamples:
         close = points @ self._texts.vectors.T > _FIRST_BAR
         return list((close & self._yes).any(1))
 
-    def advise(self, texts: Sequence[Text], signals: Floats) -> Advice:
+    def advise(self, evidence: Sequence[Evidence]) -> Advice:
+        texts = [item.text for item in evidence]
+        signals = np.array([item.signals for item in evidence])
+        taggings = np.array([item.tagging for item in evidence])
         cosines, likeness = self._texts.compare(texts)
-        fitted = self._kernel(signals, likeness) @ self._weights
+        fitted = (_LIKENESS * likeness + self._tagger_kernel(signals, taggings)) @ self._weights
         others = np.full((len(texts), 1), len(self.row))
         if own := [(i, self.row[text.key]) for i, text in enumerate(texts) if text.key in self.row]:
             at, rows = np.transpose(own)
@@ -92,8 +99,11 @@ class TagExamples:
         pull = votes + likeness * np.abs(self._misses) * similar
         return Advice(fitted, votes @ self._yes, votes.sum(1), [self._heaviest(row) for row in pull])
 
-    def _kernel(self, signals: Floats, likeness: Floats) -> Floats:
-        kernel: Floats = _LIKENESS * likeness + _SIGNAL * signals @ self._signals.T
+    def _tagger_kernel(self, signals: Floats, taggings: Floats) -> Floats:
+        """A tagger errs alike where the evidence is alike, and where it gave the same tags together."""
+        squares = (taggings**2).sum(1, keepdims=True) + (self._taggings**2).sum(1)
+        tagged_alike = np.exp(2 * taggings @ self._taggings.T - squares) * self._predicted
+        kernel: Floats = _SIGNAL * signals @ self._signals.T + _TAGGING * tagged_alike
         return kernel
 
     def _heaviest(self, pull: Floats) -> tuple[Example, ...]:

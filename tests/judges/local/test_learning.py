@@ -75,6 +75,16 @@ def test_reviews_improve_the_ranking_even_when_some_are_wrong(demo):
     assert 0.7 < untaught < misled < taught
 
 
+def test_it_learns_that_a_tag_is_wrong_beside_one_tag_and_right_beside_another(embed, demo):
+    tag, bad, good = Tag("Team Falcon"), Tag("A", "first"), Tag("B", "second")
+    cases = [Case(case.feedback, (tag, (bad, good)[n % 2])) for n, case in enumerate(demo.cases[:120])]
+    judge = LocalJudge(embed, [tag, bad, good], cases).learn(
+        [Example(n, case.feedback, tag, "yes" if n % 2 else "no") for n, case in enumerate(cases[:40])]
+    )
+    found = [probabilities[0] for probabilities in judge.probabilities(cases[40:])]
+    assert roc_auc_score([good in case.tags for case in cases[40:]], found) > 0.9
+
+
 def test_marking_only_wrong_tags_does_not_turn_it_against_the_rest(demo):
     right = np.array([example.verdict == "yes" for example in demo.examples])
     judge = demo.judge.learn([example for example in demo.examples if example.verdict == "no"])
