@@ -100,7 +100,7 @@ def words() -> dict[str, str]:
         "desk": _("Review desk"),
         "yes": show.verdict_word("yes"),
         "no": show.verdict_word("no"),
-        "undecided": f"? {_('Decide')}",
+        "undecided": "? " + _("Decide"),
         "judge": _("Judge"),
         "override": _("override"),
         "confirm": _("Confirm"),
