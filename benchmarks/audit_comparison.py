@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.audit_coverage import LEAST_COVERAGE, Tally
-from benchmarks.llm_workload import LabelledSet
+from benchmarks.sets import LabelledSet
 from faithfulness.stats.comparison import DifferingRow, estimate_difference
 from faithfulness.stats.precision import MINIMUM_AUDIT, AuditedRow, Population, estimate_precision
 

@@ -9,9 +9,8 @@ reviews before it gives the probabilities for that audit's estimate. Exits 1 if 
 import argparse
 import random
 import sys
-import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,13 +21,10 @@ from statistics import fmean
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.llm_workload import LabelledSet
+from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Example
-from faithfulness.judges.base import Embed
-from faithfulness.judges.encoder import DEFAULT_ENCODER, Encoder
 from faithfulness.judges.local import LocalJudge, encoded_texts
 from faithfulness.stats.precision import MINIMUM_PART, AuditedRow, Estimate, Population, estimate_precision
-from faithfulness.text import digest
 
 SIZES = (50, 200)
 REAL_JUDGE = "local judge"
@@ -182,22 +178,6 @@ def plain_rows_needed(counts: list[AuditedRow], size: int, narrowing: float, dra
     orders = [draw.sample(counts, sizes[-1]) for _ in range(200)]
     widths = [fmean(estimate_precision(order[:n], population).width for order in orders) for n in sizes]
     return float(np.interp(widths[0] * narrowing, widths[::-1], sizes[::-1]))
-
-
-def cached_encoder(texts: list[str]) -> Embed:
-    encoder = Encoder(DEFAULT_ENCODER)
-    name = digest(repr((DEFAULT_ENCODER, texts))).hex()
-    path = Path(tempfile.gettempdir(), f"faithfulness-audit-{name}.npy")
-    if not path.exists():
-        np.save(path, encoder.encode(texts))
-    known = dict(zip(texts, np.load(path), strict=True))
-
-    def embed(asked: Sequence[str]) -> np.ndarray:
-        if new := [text for text in asked if text not in known]:
-            known.update(zip(new, encoder.encode(new), strict=True))
-        return np.array([known[text] for text in asked])
-
-    return embed
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.llm_workload import LabelledSet
+from benchmarks.sets import LabelledSet
 from faithfulness.domain import Row
 from faithfulness.store import Store
 from faithfulness.store.queue import Filter

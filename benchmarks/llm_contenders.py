@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.llm_workload import LabelledSet
+from benchmarks.sets import LabelledSet
 from faithfulness.domain import DEFAULT_QUESTION, Endpoint
 
 

@@ -19,8 +19,9 @@ from statistics import mean
 
 import numpy as np
 import psutil
+from benchmarks.llm_server import TimedServer
 
-from benchmarks.llm_workload import REVIEWED_ROWS, LabelledSet, TimedServer
+from benchmarks.sets import REVIEWED_ROWS, LabelledSet
 from faithfulness.domain import Review
 from faithfulness.judges.encoder import Encoder
 from faithfulness.judges.llm import TagFaithfulness

@@ -17,9 +17,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.audit_coverage import cached_encoder
-from benchmarks.llm_workload import LabelledSet
 from benchmarks.local_peer import cleanlab
+from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Example
 from faithfulness.judges.local import LocalJudge, encoded_texts, evidence
 from faithfulness.judges.local.weigher import Weigher

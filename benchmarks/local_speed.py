@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.data import labelled_rows
-from benchmarks.llm_workload import LabelledSet
+from benchmarks.sets import LabelledSet
 from faithfulness.domain import Case, Example
 from faithfulness.judges.local import LocalJudge
 from faithfulness.store import Store
