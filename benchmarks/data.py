@@ -4,8 +4,10 @@ import csv
 import random
 import shutil
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 
 from faithfulness import paths
@@ -69,7 +71,9 @@ def database(rows: int) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="faithfulness-"))
     if not cached.exists():
         cached.parent.mkdir(exist_ok=True)
-        _build(Store(folder / "building.db"), rows).copy_to(cached)
+        # Elsewhere, so that the encoder's memory is not counted in what is measured next.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(_build, Store(folder / "building.db"), rows).result().copy_to(cached)
     return Path(shutil.copy(cached, folder / "faithfulness.db"))
 
 

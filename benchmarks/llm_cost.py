@@ -19,8 +19,8 @@ from statistics import mean
 
 import numpy as np
 import psutil
-from benchmarks.llm_server import TimedServer
 
+from benchmarks.llm_server import TimedServer
 from benchmarks.sets import REVIEWED_ROWS, LabelledSet
 from faithfulness.domain import Review
 from faithfulness.judges.encoder import Encoder

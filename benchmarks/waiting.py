@@ -43,7 +43,7 @@ PAGES = {
     "Quality": ("quality", "text=Often missed"),
     "The judge": ("judge", "text=Test it now"),
     "Compare": ("compare", "text=two runs"),
-    "Examples": ("examples", "[data-testid=stDataFrame] canvas"),
+    "Examples": ("examples", "text=Retire >> visible=true"),
     "Tags": ("tags", "text=Double-click"),
     "Settings": ("settings", "text=Download a backup"),
 }
@@ -109,7 +109,7 @@ def commands(folder):
                 new = (f"new {n},BUG,no\n" for n in range(rows // 10))
                 reviews.write_text("feedback,tag,verdict\n" + "".join(new))
             words = command.format(file=file, reviews=reviews, folder=folder, rows=rows).split()
-            cells.append("{:>10.2f} s {:>4.0f} MB".format(*process([FAITHFULNESS, *words], env)))
+            cells.append(f"{process([FAITHFULNESS, *words], env)[0]:>18.2f} s")
         print(f"{command.split(' {')[0]:36}" + "".join(cells), flush=True)
     for database in databases.values():
         shutil.rmtree(database.parent)

@@ -26,7 +26,9 @@ class _Kept:
 
     lock: Lock = field(default_factory=Lock)
     judge: "LocalJudge | None" = None
-    studied: tuple[settings.Revision, list[int], list[int], list[Case]] | None = None
+    studied: tuple[settings.Revision, list[int], list[int]] | None = None
+    from_runs: Sequence[Case] = ()
+    from_reviews: Sequence[Case] = ()
     learned: int = -1
 
 
@@ -50,10 +52,17 @@ def local(store: Store, run_id: int | None = None) -> tuple["LocalJudge", dict[i
     with kept.lock, store.reading() as db:
         revision, tag_list = settings.revision(db), tags.by_id(db)
         earlier = [run.id for run in _earlier_runs(db, run_id)]
-        studied = (revision.without_reviews, list(tag_list), earlier, _reviewed_elsewhere(db, tag_list))
-        if kept.judge is None or kept.studied != studied:
-            kept.judge = LocalJudge(embedder(store), list(tag_list.values()), background_of(db, run_id))
-            kept.studied, kept.learned = studied, -1
+        studied = (revision.without_reviews, list(tag_list), earlier)
+        from_runs = kept.from_runs if kept.studied == studied else _from_runs(db, run_id)
+        from_reviews = _reviewed_elsewhere(db, tag_list, from_runs)
+        if kept.judge is None or (kept.studied, kept.from_reviews) != (studied, from_reviews):
+            kept.judge = LocalJudge(embedder(store), list(tag_list.values()), [*from_runs, *from_reviews])
+            kept.studied, kept.from_runs, kept.from_reviews, kept.learned = (
+                studied,
+                from_runs,
+                from_reviews,
+                -1,
+            )
         if kept.learned != revision.reviews:
             kept.judge, kept.learned = kept.judge.learn(examples.in_use(db, tag_list)), revision.reviews
         return kept.judge, tag_list
@@ -68,7 +77,12 @@ def local_if_ready(store: Store, run_id: int) -> "LocalJudge | None":
 
 
 def background_of(db: Database, run_id: int | None) -> list[Case]:
-    """A run's own cases, evenly sampled. A small run or a paste borrows from earlier runs, then from reviews."""
+    from_runs = _from_runs(db, run_id)
+    return [*from_runs, *_reviewed_elsewhere(db, tags.by_id(db), from_runs)]
+
+
+def _from_runs(db: Database, run_id: int | None) -> list[Case]:
+    """A run's own cases, evenly sampled. A small run or a paste borrows from earlier runs."""
     from faithfulness.judges.local import BACKGROUND_SIZE
 
     tag_list = tags.by_id(db)
@@ -84,16 +98,18 @@ def background_of(db: Database, run_id: int | None) -> list[Case]:
         if len(chosen) < _TOPPED_UP_TO:
             ids = [id for id in judgements.feedback_ids(db, run.id, "encoded") if id not in chosen]
             take(run.id, ids, _TOPPED_UP_TO - len(chosen))
-    return [*chosen.values(), *_reviewed_elsewhere(db, tag_list)[: max(_TOPPED_UP_TO - len(chosen), 0)]]
+    return list(chosen.values())
 
 
-def _reviewed_elsewhere(db: Database, tag_list: Mapping[int, Tag]) -> list[Case]:
+def _reviewed_elsewhere(db: Database, tag_list: Mapping[int, Tag], topping_up: Sequence[Case]) -> list[Case]:
     """Imported reviews show what the tagger does, unless they are a collection of its mistakes.
 
     Feedback that is in a run is left out, so that reviewing it never changes the background it is judged by.
     """
+    if (room := _TOPPED_UP_TO - len(topping_up)) <= 0:
+        return []
     cases, confirmed = examples.outside_runs(db, tag_list)
-    return cases[:_TOPPED_UP_TO] if confirmed >= 0.5 else []
+    return cases[:room] if confirmed >= 0.5 else []
 
 
 def _earlier_runs(db: Database, run_id: int | None) -> list[runs.Run]:
