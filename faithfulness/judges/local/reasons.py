@@ -12,11 +12,11 @@ _NOTABLE = 0.05
 _SENTENCES = {
     "example yes": (
         "It resembles “{}”, where a reviewer accepted this tag.",
-        "它与「{}」相似，审核人认可了那条反馈的这个标签。",
+        "它与「{}」相似，复核人认可了那条反馈的这个标签。",
     ),
     "example no": (
         "It resembles “{}”, where a reviewer rejected this tag.",
-        "它与「{}」相似，审核人否定了那条反馈的这个标签。",
+        "它与「{}」相似，复核人否定了那条反馈的这个标签。",
     ),
     "reviews yes": ("The reviews so far speak for this tag.", "已有的审核结果支持这个标签。"),
     "reviews no": ("The reviews so far speak against this tag.", "已有的审核结果不支持这个标签。"),
