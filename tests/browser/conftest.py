@@ -7,7 +7,8 @@ from tests.browser.harness import PATIENCE_SECONDS, App, chromium
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
-@pytest.fixture(scope="session")
+# Not for the session: while Playwright runs, its event loop stops other tests from running their own.
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
         yield browser
