@@ -1,6 +1,5 @@
 """What several commands share."""
 
-import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -44,10 +43,6 @@ def printable(text: str) -> str:
 
 
 def print_json_lines(records: Iterable[object]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    for record in records:
-        line = encode(record)
-        # Some readers split lines at these too.
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        sys.stdout.write(line + "\n")
+    from faithfulness.files.writing import json_line
+
+    sys.stdout.writelines(map(json_line, records))

@@ -18,6 +18,8 @@ Cell = str | float | bool | list[str] | None
 _CONTROL = r"\x00-\x08\x0b-\x1f\ufffe\uffff"
 _NEEDS_SPELLING = re.compile(rf"[{_CONTROL}]|_(?=x[0-9A-Fa-f]{{4}}[_{_CONTROL}])")
 
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def write_table(
     stream: BinaryIO, format: Format, header: Sequence[str], records: Iterable[Sequence[Cell]]
@@ -27,12 +29,15 @@ def write_table(
 
 
 def _write_jsonl(stream: BinaryIO, header: Sequence[str], records: Iterable[Sequence[Cell]]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
     for record in records:
-        line = encode(dict(zip(header, record, strict=True)))
-        for separator in "\x85\u2028\u2029":  # JSON allows them in text, but many readers end a line there.
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        stream.write(line.encode() + b"\n")
+        stream.write(json_line(dict(zip(header, record, strict=True))).encode())
+
+
+def json_line(record: object) -> str:
+    line = _encode(record)
+    for separator in "\x85\u2028\u2029":  # JSON allows them in text, but many readers end a line there.
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line + "\n"
 
 
 def _write_csv(stream: BinaryIO, header: Sequence[str], records: Iterable[Sequence[Cell]]) -> None:

@@ -61,7 +61,8 @@ def judge(
     on_progress: OnProgress | None = None,
 ) -> None:
     """Judge what is due, or the first `limit` cases of it. Each result is saved before another is begun."""
-    with exclusively(store, run_id), _marked_going(store, run_id):
+    if_killed = _("Trying the first rows was cut short. Resume to judge them all.") if limit else ""
+    with exclusively(store, run_id), _marked_going(store, run_id, if_killed):
         with store.writing() as db:
             if again:
                 judgements.make_due(db, run_id, again)
@@ -128,9 +129,16 @@ def pause(store: Store, run_id: int) -> None:
 
 
 def resume_interrupted(store: Store, chosen: Choice) -> None:
-    """Carry on with the runs whose process died, each at the address that it was sent to."""
+    """Carry on with the runs whose process died, each at the address that it was sent to.
+
+    Not with one that left a message: only a few of its rows were meant to be sent.
+    """
     with store.reading() as db:
-        interrupted = [run for run in runs.newest_first(db) if run.going and not is_running(store, run.id)]
+        interrupted = [
+            run
+            for run in runs.newest_first(db)
+            if run.going and not run.message and not is_running(store, run.id)
+        ]
     for run in interrupted:
         try:
             start(store, run.id, endpoint_for(run, replace(chosen, base_url=run.base_url), {}))
@@ -144,9 +152,9 @@ def _key(store: Store, run_id: int) -> object:
 
 
 @contextmanager
-def _marked_going(store: Store, run_id: int) -> Iterator[None]:
+def _marked_going(store: Store, run_id: int, if_killed: str) -> Iterator[None]:
     with store.writing() as db:
-        runs.set_going(db, run_id, True)
+        runs.set_going(db, run_id, True, if_killed)
     message = ""
     try:
         yield

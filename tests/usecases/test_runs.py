@@ -5,6 +5,7 @@ import pytest
 
 from faithfulness.domain import Row, Tag
 from faithfulness.errors import JudgeError, UserError
+from faithfulness.store import Store
 from faithfulness.store import runs as stored_runs
 from faithfulness.usecases import importing, judging, library, runs, tag_list
 from tests.model_server import FILTERED, NO_QUOTA, feedback_of, prompt_of
@@ -165,3 +166,16 @@ def test_a_running_judge_stops_sending_an_erased_example_and_still_finishes(stor
     assert sent + 2 < len(model.requests)
     assert runs.status(store, run.id).state == "done"
     assert b"Zebrafinch" not in on_disk(store)
+
+
+def test_trying_a_few_rows_never_resumes_by_itself_as_the_whole_run(store, model, tmp_path):
+    killed = tmp_path / "killed.db"
+    importing.judge_rows(
+        store, MANY, chosen("llm"), {}, name="week", limit=2,
+        on_progress=lambda share, left: killed.exists() or store.copy_to(killed),
+    )  # fmt: skip
+    survivor = Store(killed)
+    judging.resume_interrupted(survivor, chosen("llm"))
+    assert not judging.is_going(survivor, 1)
+    assert runs.status(survivor, 1).state == "interrupted"
+    assert runs.get(store, 1).message == ""
