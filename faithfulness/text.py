@@ -12,6 +12,7 @@ NEAR_DUPLICATE = 0.6
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
+_RAW_BREAK = re.compile("[\x85\u2028\u2029]")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -50,3 +51,8 @@ def near_duplicates(first: frozenset[str], second: frozenset[str]) -> bool:
 def shorten(text: str, length: int) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def on_one_line(json_text: str) -> str:
+    """Escape the line breaks that JSON allows inside a string, since many readers end a line there."""
+    return _RAW_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", json_text)

@@ -11,6 +11,7 @@ from typing import BinaryIO, Literal
 from faithfulness import limits
 from faithfulness.files.cells import escape_formula
 from faithfulness.files.tag_cells import join_tags
+from faithfulness.text import on_one_line
 
 Format = Literal["csv", "jsonl", "xlsx"]
 Cell = str | float | bool | list[str] | None
@@ -34,10 +35,7 @@ def _write_jsonl(stream: BinaryIO, header: Sequence[str], records: Iterable[Sequ
 
 
 def json_line(record: object) -> str:
-    line = _encode(record)
-    for separator in "\x85\u2028\u2029":  # JSON allows them in text, but many readers end a line there.
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line + "\n"
+    return on_one_line(_encode(record)) + "\n"
 
 
 def _write_csv(stream: BinaryIO, header: Sequence[str], records: Iterable[Sequence[Cell]]) -> None:

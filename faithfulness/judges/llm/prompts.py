@@ -4,16 +4,12 @@ Each is a fixed instruction, a blank line, and lines of JSON. Users' text is onl
 cannot end its field or add an item. The last line holds what is to be answered.
 """
 
-import re
-
 from pydantic import BaseModel
 from ragas.prompt.metrics.base_prompt import BasePrompt
 
 from faithfulness.domain import Verdict
 from faithfulness.judges.llm.replies import StatementItem, VerdictItem
-
-# JSON allows these line breaks inside a string, but a reader may take them for the end of a line.
-_RAW_BREAK = re.compile("[\x85\u2028\u2029]")
+from faithfulness.text import on_one_line
 
 
 class TagToWord(BaseModel):
@@ -62,8 +58,7 @@ class VerdictsOutput(BaseModel):
 
 
 def line(data: BaseModel, without: str = "") -> str:
-    text = data.model_dump_json(exclude_defaults=True, exclude={without})
-    return _RAW_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return on_one_line(data.model_dump_json(exclude_defaults=True, exclude={without}))
 
 
 class StatementPrompt(BasePrompt[StatementsInput, StatementsOutput]):
