@@ -56,7 +56,6 @@ def adapt_queue(store: Store, run_id: int) -> None:
     """Let the latest reviews reorder the queue: all of a small run, and mostly just the head of a large one."""
     with store.reading() as db:
         run, revision = existing(db, run_id), settings.revision(db).total
-        head = queue.find(db, queue.Filter(run_id), 2 * _CHUNK)
     if run.learned == revision:
         judges.local(store, run_id)
     elif (
@@ -66,6 +65,8 @@ def adapt_queue(store: Store, run_id: int) -> None:
     ):
         refresh(store, run_id)
     else:
+        with store.reading() as db:
+            head = queue.find(db, queue.Filter(run_id), 2 * _CHUNK)
         # Not kept: an audit needs its rows scored like all others, and which rows are here depends on reviews.
         _score(store, run_id, head, keep=False)
 
