@@ -25,6 +25,17 @@ class Tag:
     reworded: Mapping[Language, str] = field(default_factory=dict, hash=False)
     """A reviewer's own statements, which win over any judge's."""
     id: int = 0
+    parent: str = ""
+    """The name of the tag that it lies under."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One sentence on where a tag's line lies. Without a tag, it holds for all."""
+
+    text: str
+    tag_id: int | None = None
+    id: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +56,10 @@ class Case:
     feedback: str
     tags: tuple[Tag, ...]
     id: int = 0
+    confidence: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """The tagger's own, from 0 to 1, by tag name."""
+    model_verdicts: Mapping[str, Verdict] = field(default_factory=dict, hash=False)
+    """What an LLM judge has said so far, by tag name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +75,14 @@ class Judgement:
     error: str = ""
     examples: tuple[int, ...] = ()
     """The ids of the examples that the judge saw."""
+    rules: tuple[int, ...] = ()
+    """The ids of the rules that it saw."""
+    model: str = ""
+    """The LLM that made it. Empty for the local judge."""
+    cannot_tell: bool = False
+    """The evidence is so thin that the verdict is only a lean."""
+    better_tag: str = ""
+    """A listed tag that the judge says fits better."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +118,17 @@ class Example:
     added: bool = False
     override: bool = False
     pinned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CompleteReview:
+    """People's word that a feedback has these tags and no others, out of the tags then on the list."""
+
+    case: Case
+    """With the tags that the tagger last predicted for it. None, if it is in no run."""
+    right_tags: tuple[Tag, ...]
+    last_tag_id: int
+    """Tags with a higher id joined the list later, so it says nothing of them."""
 
 
 @dataclass(frozen=True, slots=True)

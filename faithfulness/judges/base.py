@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
-from faithfulness.domain import Case, Judgement, Tag
+from faithfulness.domain import DEFAULT_QUESTION, Case, CompleteReview, Example, Judgement, Rule, Tag
 from faithfulness.text import Language
 
 if TYPE_CHECKING:
@@ -13,6 +13,17 @@ if TYPE_CHECKING:
 
 Embed = Callable[[Sequence[str]], "NDArray[np.float32]"]
 """One unit vector for each text. The caller caches, so asking again for a text is cheap."""
+
+
+@dataclass(frozen=True, slots=True)
+class Teaching:
+    """All that people have told the judges. Each tag in it is one of `tags`."""
+
+    tags: Sequence[Tag] = ()
+    examples: Sequence[Example] = ()
+    complete_reviews: Sequence[CompleteReview] = ()
+    rules: Sequence[Rule] = ()
+    question: str = DEFAULT_QUESTION
 
 
 @dataclass(frozen=True, slots=True)
