@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from huggingface_hub import try_to_load_from_cache
 from sentence_transformers import SentenceTransformer
 
@@ -52,12 +51,7 @@ def python(code, port, **environment):
 def test_vectors_are_those_of_sentence_transformers(encoder, stock_vectors):
     vectors = encoder.encode(TEXTS)
     assert vectors.dtype == np.float32
-    assert (vectors * stock_vectors).sum(1) == pytest.approx(1, abs=1e-3)
-
-
-def test_a_processor_without_bfloat16_gets_them_exactly(folder, stock_vectors, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
-    assert Encoder(str(folder)).encode(TEXTS) == pytest.approx(stock_vectors, abs=1e-5)
+    assert (vectors * stock_vectors).sum(1) == pytest.approx(1, abs=0.01)
 
 
 def test_a_vector_depends_on_neither_its_batch_nor_its_thread(encoder):
@@ -88,8 +82,8 @@ def test_a_model_of_another_design_is_run_as_its_folder_says(folder, stock_vecto
 @pytest.mark.usefixtures("folder")
 def test_a_model_on_disk_needs_no_connection_and_loads_only_when_used(hub):
     done = python(
-        "encoder = Encoder(); assert 'torch' not in sys.modules; encoder.encode(['hello']);"
-        "assert 'transformers' not in sys.modules",
+        "encoder = Encoder(); assert 'ctranslate2' not in sys.modules; encoder.encode(['hello']);"
+        "assert 'torch' not in sys.modules",
         hub.getsockname()[1],
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
@@ -100,7 +94,7 @@ def test_a_model_on_disk_needs_no_connection_and_loads_only_when_used(hub):
 def test_offline_and_without_the_model_it_says_how_to_supply_it(hub, tmp_path):
     port = hub.getsockname()[1]
     hub.close()
-    done = python("Encoder().load()", port, HF_HUB_CACHE=str(tmp_path))
+    done = python("Encoder().load()", port, HF_HUB_CACHE=str(tmp_path), XDG_CACHE_HOME=str(tmp_path))
     assert "JudgeError" in done.stderr
     assert "set FAITHFULNESS_ENCODER to its folder" in done.stderr
     assert "Retrying" not in done.stderr

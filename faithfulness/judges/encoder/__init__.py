@@ -1,13 +1,15 @@
-"""The sentence encoder. PyTorch is imported only when a text is first encoded."""
+"""The sentence encoder. Its libraries are imported only when it is loaded."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from platformdirs import user_cache_path
+
 from faithfulness.errors import JudgeError
 from faithfulness.i18n import _
-from faithfulness.text import shorten
+from faithfulness.text import digest, shorten
 
 if TYPE_CHECKING:
     import numpy as np
@@ -43,6 +45,8 @@ class Encoder:
         if self._model is None:
             try:
                 self._model = _open(self.name)
+            except JudgeError:
+                raise
             except Exception as error:  # The hub, the network and each file format have errors of their own.
                 raise JudgeError(
                     _(
@@ -57,33 +61,60 @@ class Encoder:
 
 
 def _open(name: str) -> _Model:
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return _from_folder(folder)
+    from faithfulness.judges.encoder.quantized import QuantizedBert
 
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+    converted = _converted_folder(name)
+    return QuantizedBert(converted) if converted.exists() or _convert(name, converted) else _stock(name)
 
+
+def _converted_folder(name: str) -> Path:
+    weights = Path(name).expanduser() / "model.safetensors"
+    identity = f"{weights.resolve()} {weights.stat().st_mtime_ns}" if weights.exists() else name
+    return user_cache_path("tag-faithfulness") / "encoders" / digest(identity).hex()
+
+
+def _convert(name: str, converted: Path) -> bool:
+    """False for a model of another design."""
+    from filelock import FileLock
+
+    from faithfulness.judges.encoder.convert import convert, is_convertible
+
+    converted.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(converted.with_suffix(".lock")):
+        if not converted.exists() and is_convertible(source := _source(name)):
+            convert(source, converted)
+    return converted.exists()
+
+
+def _source(name: str) -> Path:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download, try_to_load_from_cache
+
+    from faithfulness.judges.encoder.convert import CONTENT, DESCRIPTION
+
+    if (folder := Path(name).expanduser()).is_dir():
+        (folder / "config.json").stat()
+        return folder
     repository = name if "/" in name else f"sentence-transformers/{name}"
-    if isinstance(config := try_to_load_from_cache(repository, "config.json"), str):
-        try:
-            return _from_folder(Path(config).parent)
-        except (OSError, ValueError, TypeError):
-            pass  # A download was cut short, and the one below completes it.
+    if isinstance(weights := try_to_load_from_cache(repository, "model.safetensors"), str):
+        return Path(weights).parent
     # Offline, this fails at once, where the download would retry each file for half a minute.
     get_hf_file_metadata(hf_hub_url(repository, "config.json"), timeout=_HUB_TIMEOUT)
-    return _stock(repository, download=True)
+    return Path(snapshot_download(repository, allow_patterns=[*DESCRIPTION, *CONTENT]))
 
 
-def _from_folder(folder: Path) -> _Model:
-    from faithfulness.judges.encoder.bert import MeanPooledBert, is_mean_pooled_bert
-
-    return MeanPooledBert(folder) if is_mean_pooled_bert(folder) else _stock(str(folder), download=False)
-
-
-def _stock(name: str, *, download: bool) -> _Model:
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
+def _stock(name: str) -> _Model:
+    try:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
+    except ImportError as error:
+        raise JudgeError(
+            _(
+                "The encoder {name} needs PyTorch. Install the extra named encoders, with "
+                "pip install 'tag-faithfulness[encoders]', or unset FAITHFULNESS_ENCODER to use the default.",
+                name=name,
+            )
+        ) from error
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    model = SentenceTransformer(name, local_files_only=not download)
+    model = SentenceTransformer(str(Path(name).expanduser()))
     return lambda texts: model.encode(texts, normalize_embeddings=True, show_progress_bar=False).astype("f4")
