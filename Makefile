@@ -28,5 +28,5 @@ messages: .venv/.installed-dev ## Bring the Chinese catalogue up to date with th
 	touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(BIN)/pip install -e '.[dev]'
+	$(BIN)/pip install torch==2.13.0 -e '.[dev,encoders]'
 	touch $@
