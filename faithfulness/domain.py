@@ -1,8 +1,8 @@
 """The product's words as types. docs/method.md defines each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from faithfulness.text import Language
 
@@ -38,6 +38,16 @@ class Rule:
     id: int = 0
 
 
+class Prediction(NamedTuple):
+    """A predicted tag, with what the tagger said of it."""
+
+    tag: str
+    confidence: float | None = None
+    """From 0 to 1."""
+    reason: str = ""
+    parent: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """A row of a file or a paste. Its feedback or its tags may be empty."""
@@ -47,6 +57,12 @@ class Row:
     tags: tuple[str, ...]
     columns: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The file's other columns, as written."""
+    predictions: tuple[Prediction, ...] = field(default=(), compare=False)
+    """Those of its tags of which the tagger gave more than the name."""
+    lines: tuple[Sequence[str], ...] = field(default=(), compare=False)
+    """All its cells as the file has them. Rows that were merged leave several lines."""
+    right_tags: tuple[str, ...] | None = None
+    """People's own labels, where the file has them and they were asked for."""
 
 
 @dataclass(frozen=True, slots=True)
