@@ -38,7 +38,7 @@ class Rule:
     id: int = 0
 
 
-class Prediction(NamedTuple):
+class PredictedTag(NamedTuple):
     """A predicted tag, with what the tagger said of it."""
 
     tag: str
@@ -57,7 +57,7 @@ class Row:
     tags: tuple[str, ...]
     columns: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The file's other columns, as written."""
-    predictions: tuple[Prediction, ...] = field(default=(), compare=False)
+    predictions: tuple[PredictedTag, ...] = field(default=(), compare=False)
     """Those of its tags of which the tagger gave more than the name."""
     lines: tuple[Sequence[str], ...] = field(default=(), compare=False)
     """All its cells as the file has them. Rows that were merged leave several lines."""
