@@ -3,7 +3,8 @@
 import streamlit as st
 
 from faithfulness.i18n import _
-from faithfulness.ui import access, links, shell
+from faithfulness.ui import access, shell
+from faithfulness.ui.widgets import links
 
 
 def page(name: links.Page, title: str, icon: str) -> st.Page:

@@ -5,16 +5,18 @@ import random
 import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
 from faithfulness import paths
 from faithfulness.domain import Review, Row
-from faithfulness.store import Store
+from faithfulness.project import Project
+from faithfulness.quality import audit
+from faithfulness.review import review_import
+from faithfulness.runs import opinions
 from faithfulness.text import digest
-from faithfulness.usecases import audit, choice, importing, opinions, review_import
+from tests.support import judged
 
 THINGS = {
     "editor": "编辑器", "search": "搜索", "feed": "信息流", "drafts": "草稿", "comments": "评论",
@@ -73,7 +75,8 @@ def database(rows: int) -> Path:
         cached.parent.mkdir(exist_ok=True)
         # Elsewhere, so that the encoder's memory is not counted in what is measured next.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            pool.submit(_build, Store(folder / "building.db"), rows).result().copy_to(cached)
+            pool.submit(_build, folder / "building.db", rows).result()
+        Project(folder / "building.db").store.copy_to(cached)
     return Path(shutil.copy(cached, folder / "faithfulness.db"))
 
 
@@ -81,17 +84,16 @@ def large_database() -> Path:
     return database(100_000)
 
 
-def _build(store: Store, count: int) -> Store:
+def _build(path: Path, count: int) -> None:
+    project = Project(path)
     labelled = labelled_rows(count)
-    local = replace(choice.from_environment(), judge="local")
-    run = importing.judge_rows(store, [row for row, _right in labelled], local, {}, name="week")
+    run = judged(project, [row for row, _right in labelled], "local", name="week")
     right = {row.feedback: tags for row, tags in labelled}
-    audited = audit.draw(store, run.id, min(200, count // 4), seed=0)
+    audited = audit.draw(project, run.id, min(200, count // 4), seed=0)
     reviews = [
         Review(row.feedback, tag, "yes" if tag in right[row.feedback] else "no", reviewer="generated")
         for row in [*audited, *(row for row, _right in labelled)]
         for tag in row.tags
     ]
-    review_import.import_reviews(store, reviews[: max(count // 10, sum(len(row.tags) for row in audited))])
-    opinions.refresh(store, run.id)
-    return store
+    review_import.import_reviews(project, reviews[: max(count // 10, sum(len(row.tags) for row in audited))])
+    opinions.refresh(project, run.id)

@@ -4,16 +4,16 @@ import streamlit as st
 from markupsafe import Markup
 
 from faithfulness import paths
-from faithfulness.store import Store
+from faithfulness.project import Project
+from faithfulness.review import desk, reviewing
 from faithfulness.store.queue import Filter
-from faithfulness.usecases import desk, reviewing
 
 RUN = 1
 
-store = st.cache_resource(lambda: Store(paths.database()))()
-case, _result = desk.page_of(store, Filter(RUN), 1, 1)[0]
+project = st.cache_resource(lambda: Project(paths.database()))()
+case, _result = desk.page_of(project, Filter(RUN), 1, 1)[0]
 st.html(Markup('<p class="feedback" data-id="{}">{}</p>').format(case.id, case.feedback))
 for result in case.tags:
     st.text(f"{result.tag.name}: {result.verdict}. {result.reason}")
 new = [reviewing.review_of(result, case.id, "plain", result.verdict or "yes") for result in case.tags]
-st.button("Confirm", shortcut="Enter", on_click=reviewing.save, args=(store, new, RUN))
+st.button("Confirm", shortcut="Enter", on_click=reviewing.save, args=(project, new, RUN))

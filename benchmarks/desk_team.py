@@ -10,14 +10,15 @@ import argparse
 import shutil
 import sys
 from collections import Counter
-from dataclasses import replace
 
 from benchmarks.data import database, labelled_rows
 from benchmarks.desk_browser import median_and_p95, reviewers_tab
-from faithfulness.store import Store, runs
-from faithfulness.usecases import choice, reviewing
-from faithfulness.usecases.runs import open_or_create, status
+from faithfulness.project import Project
+from faithfulness.review import reviewing
+from faithfulness.runs import status
+from faithfulness.store import runs
 from tests.browser.harness import App, chromium
+from tests.support import imported
 
 REVIEWERS = 10
 
@@ -55,29 +56,29 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000)
     options = parser.parse_args()
 
-    store = Store(database(options.rows))
-    other = interrupted_run(store, options.rows)
+    project = Project(database(options.rows))
+    other = interrupted_run(project, options.rows)
     names = [f"reviewer-{number}" for number in range(REVIEWERS)]
-    with App(store.path) as app, chromium() as browser:
+    with App(project.store.path) as app, chromium() as browser:
         pages = [reviewers_tab(browser, app.url, name) for name in names]
         for page in pages:
             page.goto(f"{app.url}/review?run=1")
             page.locator(".feedback[data-id]").wait_for()
-        began_at = status(store, other).run.progress
+        began_at = status.of_run(project, other).run.progress
         for page in pages:
             page.evaluate(f"void ({_REVIEW})({options.seconds})")
         patience = (options.seconds + 120) * 1000
         records = [
             p.wait_for_function("window.record", polling=500, timeout=patience).json_value() for p in pages
         ]
-        judging, log = status(store, other), app.log
+        judging, log = status.of_run(project, other), app.log
 
     confirmed = [
         (name, *row) for name, record in zip(names, records, strict=True) for row in record["confirmed"]
     ]
     pressed = {(name, text, tag, verdict) for name, text, tags in confirmed for tag, verdict in tags}
     stored = {
-        (r.reviewer, r.feedback, r.tag, r.verdict) for r in reviewing.current(store) if r.reviewer in names
+        (r.reviewer, r.feedback, r.tag, r.verdict) for r in reviewing.exported(project) if r.reviewer in names
     }
     shown = Counter(error for record in records for error in record["errors"] if error)
     faults = {
@@ -88,7 +89,7 @@ def main() -> None:
         + sum("is holding" in error for error in shown),
         "tracebacks": log.count("Traceback"),
     }
-    shutil.rmtree(store.path.parent)
+    shutil.rmtree(project.store.path.parent)
 
     middle, p95 = median_and_p95([wait for record in records for wait in record["waits"]])
     print(f"{len(confirmed)} rows and {len(pressed)} reviews by {REVIEWERS} reviewers in {options.seconds} s")
@@ -99,14 +100,11 @@ def main() -> None:
     sys.exit(any(faults.values()))
 
 
-def interrupted_run(store: Store, count: int) -> int:
+def interrupted_run(project: Project, count: int) -> int:
     """The app resumes it as it starts, in its own process, as it would judge an upload."""
     rows = [row for row, _right in labelled_rows(count, seed=1)]
-    run, _new = open_or_create(
-        store, rows, replace(choice.from_environment(), judge="local"), name="next week"
-    )
-    with store.writing() as db:
-        runs.set_going(db, run.id, True)
+    run = imported(project, rows, "next week")
+    project.write(runs.set_goal, run.id, "all")
     return run.id
 
 

@@ -25,8 +25,12 @@ from benchmarks.sets import REVIEWED_ROWS, LabelledSet
 from faithfulness.domain import Review
 from faithfulness.judges.encoder import Encoder
 from faithfulness.judges.llm import TagFaithfulness
-from faithfulness.store import Store
-from faithfulness.usecases import choice, review_import, tag_list
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.library import tag_list
+from faithfulness.project import Project
+from faithfulness.review import review_import
+from faithfulness.runs import choosing
+from faithfulness.workspace import Workspace
 from tests.browser.harness import FAITHFULNESS, App, chromium
 
 
@@ -88,17 +92,17 @@ def contend(who: str, folder: Path, server: TimedServer, rows: int, concurrency:
 
 def prepare(data: LabelledSet, server: TimedServer, home: Path) -> dict:
     """The environment of a new database that holds the set's tags and reviews."""
-    store = Store(home / "benchmark.db")
-    tag_list.import_tags(store, list(data.tags.values()))
+    project = Project(home / "benchmark.db")
+    tag_list.import_tags(project, list(data.tags.values()))
     review_import.import_reviews(
-        store,
+        project,
         [
             Review(each.feedback, each.tag.name, each.verdict, each.reason, "people")
             for each in data.examples()
         ],
     )
     return {
-        "FAITHFULNESS_DB": str(store.path),
+        "FAITHFULNESS_DB": str(project.store.path),
         "FAITHFULNESS_MODEL": "scripted",
         "OPENAI_BASE_URL": server.base_url,
     }
@@ -141,8 +145,8 @@ def through_command(environment: dict, file: Path, concurrency: int) -> float:
 def through_page(environment: dict, file: Path, concurrency: int) -> float:
     """From the click that starts the run until the Runs page shows it judged."""
     database = Path(environment["FAITHFULNESS_DB"])
-    choice.save(
-        Store(database), choice.Choice("llm", environment["OPENAI_BASE_URL"], "scripted", concurrency)
+    choosing.save(
+        Workspace(database), JudgeSettings("llm", environment["OPENAI_BASE_URL"], "scripted", concurrency)
     )
     with chromium() as browser, App(database) as app:
         page = browser.new_page(locale="en-US")

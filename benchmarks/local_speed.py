@@ -19,8 +19,7 @@ from benchmarks.data import labelled_rows
 from benchmarks.sets import LabelledSet
 from faithfulness.domain import Case, Example
 from faithfulness.judges.local import LocalJudge
-from faithfulness.store import Store
-from faithfulness.usecases.encoding import embedder, encoder
+from faithfulness.project import Project, encoder
 
 ROWS = 5_000
 COMMAND = Path(sys.executable).with_name("faithfulness")
@@ -78,10 +77,10 @@ def race(sets: list[LabelledSet], folder: Path) -> None:
     encoding = peer.seconds - float(peer.output)
     print(f"{peer.seconds / ours.seconds:.1f} times cleanlab's rows a second", end=", ")
     print(f"and {encoding / ours.seconds:.1f} times those of its imports and encoder alone")
-    warm({name: tag for data in sets for name, tag in data.tags.items()}, rows, spare, Store(database))
+    warm({name: tag for data in sets for name, tag in data.tags.items()}, rows, spare, Project(database))
 
 
-def warm(tags: dict, rows: list[dict], pasted: dict, store: Store) -> None:
+def warm(tags: dict, rows: list[dict], pasted: dict, project: Project) -> None:
     """The judge's own part in what the app does once a run is judged."""
     *cases, paste = (Case(row["feedback"], tuple(map(tags.get, row["tags"]))) for row in [*rows, pasted])
     reviews = [
@@ -89,7 +88,7 @@ def warm(tags: dict, rows: list[dict], pasted: dict, store: Store) -> None:
         for i, row in enumerate(rows)
         for name in row["tags"]
     ]
-    judge = LocalJudge(embedder(store), list(tags.values()), cases)
+    judge = LocalJudge(project.embed, list(tags.values()), cases)
     judge.probabilities(cases)
     taught = judge.learn(reviews[:200])
     steps: dict[str, Callable[[], object]] = {

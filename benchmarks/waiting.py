@@ -20,8 +20,11 @@ from statistics import median
 
 from benchmarks import data
 from faithfulness.domain import Review
-from faithfulness.store import Store
-from faithfulness.usecases import check, choice, judging, review_import
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.project import Project
+from faithfulness.review import review_import
+from faithfulness.runs import check
+from faithfulness.runs.judging import Judging, Order
 from tests.browser.harness import FAITHFULNESS, App, chromium
 
 SIZES = (100, 100_000)
@@ -29,10 +32,11 @@ IMPORT = """
 import sys
 from pathlib import Path
 from faithfulness.files.rows import read_rows
-from faithfulness.store import Store
-from faithfulness.usecases import choice, runs
+from faithfulness.project import Project
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.runs import importing
 file = Path(sys.argv[2])
-runs.open_or_create(Store(Path(sys.argv[1])), read_rows(file.read_bytes(), file.name).rows, choice.from_environment())
+importing.open_or_create(Project(Path(sys.argv[1])), read_rows(file.read_bytes(), file.name).rows, JudgeSettings())
 """
 # Each page, and something that shows only once it is drawn.
 PAGES = {
@@ -142,24 +146,23 @@ def pages(folder):
 
 def learning(folder):
     """In one process, as in the app."""
-    local = choice.from_environment()
+    local = JudgeSettings()
     for rows in (5_000, 100_000):
         database = data.database(rows)
-        store = Store(database)
+        project = Project(database)
 
-        def paste(number, store=store):
+        def paste(number, project=project):
             check.check(
-                store,
+                project,
                 f"The search filter forgets my choice, take {number}",
                 "search filter, BUG",
                 "",
                 local,
-                {},
             )
 
-        def review_then_paste(number, store=store):
+        def review_then_paste(number, project=project):
             review_import.import_reviews(
-                store, [Review(f"The filter resets, take {number}", "BUG", "yes", reviewer="timer")]
+                project, [Review(f"The filter resets, take {number}", "BUG", "yes", reviewer="timer")]
             )
             paste(-number)
 
@@ -172,7 +175,7 @@ def learning(folder):
         if rows == 5_000:
             for label in ("first time in this process", "after one more review"):
                 review_then_paste(len(label))
-                seconds = timed(lambda store=store: judging.judge(store, 1, None, again="all"))
+                seconds = timed(lambda project=project: Judging(project, 1, Order(local, "all")).finish())
                 print(f"  all judged again, {label}: {seconds:.2f} s")
         shutil.rmtree(database.parent)
 

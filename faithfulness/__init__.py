@@ -14,14 +14,19 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
-def load_metric(model: str | None = None, *, database: str | Path | None = None) -> "TagFaithfulness":
+def load_metric(
+    model: str | None = None, *, database: str | Path | None = None, project: str | None = None
+) -> "TagFaithfulness":
     """The app's LLM judge as a ragas metric, with its tag list, statements, examples and reviews.
 
     The model, address and key are the ones that `faithfulness judge --judge llm` would use.
     """
     from faithfulness import paths
-    from faithfulness.store import Store
-    from faithfulness.usecases import choice, judges
+    from faithfulness.judges import factory
+    from faithfulness.runs import choosing, teaching
+    from faithfulness.workspace import Workspace
 
-    store = Store(Path(database) if database else paths.database())
-    return judges.llm(store, choice.for_script(store, "llm", model).endpoint({}))
+    workspace = Workspace(Path(database) if database else paths.database())
+    chosen = workspace.named(project or os.environ.get("FAITHFULNESS_PROJECT"))
+    endpoint = choosing.for_script(workspace, "llm", model).endpoint
+    return factory.metric(endpoint, teaching.current(chosen), teaching.supplies(chosen))

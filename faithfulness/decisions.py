@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from faithfulness.domain import Replaces, Verdict
+from faithfulness.domain import ExampleState, Replaces, Verdict
 
 
 class SavedReview(NamedTuple):
@@ -21,9 +21,18 @@ class SavedReview(NamedTuple):
     replaces: Replaces
     time: str
     undone: bool
+    blind: bool
+    state: ExampleState
+    lineage: str
+    """For a copy that a merge carried over, the tags that it came through."""
+
+    def concerns(self, other: "SavedReview") -> bool:
+        """Reviews made on two tags stand side by side after those are merged."""
+        return other.lineage.startswith(self.lineage)
 
     def covers(self, other: "SavedReview") -> bool:
-        return self.replaces == "all" or (self.replaces == "own" and self.reviewer == other.reviewer)
+        own = self.replaces == "own" and self.reviewer == other.reviewer
+        return self.concerns(other) and (own or self.replaces == "all")
 
 
 class Decision(NamedTuple):
@@ -33,6 +42,15 @@ class Decision(NamedTuple):
     """The review that speaks for the others."""
     reviews: Sequence[SavedReview]
 
+    @property
+    def state(self) -> ExampleState:
+        """Retired only while every review is, so that a later one teaches again."""
+        return "pinned" if any(review.state == "pinned" for review in self.reviews) else self.lead.state
+
+    @property
+    def blind(self) -> bool:
+        return any(review.blind for review in self.reviews)
+
 
 def current_reviews(history: Iterable[SavedReview]) -> list[SavedReview]:
     """Replay reviews in the order they were saved. An older review never replaces a newer one."""
@@ -41,7 +59,10 @@ def current_reviews(history: Iterable[SavedReview]) -> list[SavedReview]:
         if review.undone:
             continue
         newer = [other for other in standing if other.time > review.time]
-        outdone = any(other.replaces == "all" or other.reviewer == review.reviewer for other in newer)
+        outdone = any(
+            review.concerns(other) and (other.replaces == "all" or other.reviewer == review.reviewer)
+            for other in newer
+        )
         if review.replaces == "none" or not outdone:
             standing = [other for other in standing if other in newer or not review.covers(other)]
             standing.append(review)
@@ -51,6 +72,6 @@ def current_reviews(history: Iterable[SavedReview]) -> list[SavedReview]:
 def decide(reviews: Sequence[SavedReview]) -> Decision | None:
     if not reviews:
         return None
-    lead = max(reviews, key=lambda review: (bool(review.reason), review.time, review.id))
+    lead = max(reviews, key=lambda r: (r.state != "retired", bool(r.reason), r.time, r.id))
     agreed = all(review.verdict == lead.verdict for review in reviews)
     return Decision(lead.verdict if agreed else None, lead, reviews)

@@ -1,5 +1,6 @@
 """The product's words as types. docs/method.md defines each."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -119,6 +120,8 @@ class Review:
     """ISO 8601 in UTC, to the microsecond, so that times compare as text. Empty means now."""
     state: ExampleState | None = None
     replaces: Replaces = "own"
+    blind: bool = True
+    """Whether it was made without seeing any judge's verdict."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +137,11 @@ class Example:
     added: bool = False
     override: bool = False
     pinned: bool = False
+    retired: bool = False
+    """A retired one teaches nothing, and is only listed."""
+    feedback_id: int = 0
+    reviewer: str = ""
+    time: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,3 +171,14 @@ def score(verdicts: Iterable[Verdict | None]) -> float | None:
     if not given or None in given:
         return None
     return given.count("yes") / len(given)
+
+
+def standing(people: Verdict | None, judge: Verdict | None) -> Verdict | None:
+    """A review wins. The store lends this to SQL under the same name."""
+    return people or judge
+
+
+def crowded_kinds(predicted: Iterable[Tag]) -> list[str]:
+    """The kinds that allow one tag a row, and have more among these."""
+    counts = Counter(tag.kind for tag in predicted if tag.one_a_row)
+    return [kind for kind, count in counts.items() if count > 1]

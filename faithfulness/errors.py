@@ -1,5 +1,7 @@
 """Errors written for users. Each message names the cause and the remedy, as plain text."""
 
+from faithfulness.i18n import _
+
 
 class UserError(Exception):
     """The request was refused, and nothing was written."""
@@ -7,3 +9,9 @@ class UserError(Exception):
 
 class JudgeError(UserError):
     """The judge cannot go on, whatever the row: a wrong key, a dead endpoint, no encoder."""
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    return _("Something unexpected went wrong. Try again; the server's log has the details.")

@@ -22,6 +22,11 @@ def ngettext(singular: str, plural: str, n: int, /, **values: object) -> str:
     return _catalogue(language.get()).get(singular, english).format(n=f"{n:,}", **values)
 
 
+def percent(share: float) -> str:
+    """Only all reads as 100%, and only none as 0%."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
 @cache
 def _catalogue(code: Language) -> dict[str, str]:
     if code == "en":

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from faithfulness.store import Store
+from faithfulness.workspace import Workspace
 from tests.model_server import ModelServer
 
 
@@ -10,14 +10,21 @@ from tests.model_server import ModelServer
 def _own_environment(tmp_path, monkeypatch):
     """No test reaches a developer's database, model or key."""
     for name in list(os.environ):
-        if name.startswith(("FAITHFULNESS_MODEL", "FAITHFULNESS_PASSWORD", "OPENAI_")):
+        if name.startswith(
+            ("FAITHFULNESS_MODEL", "FAITHFULNESS_PASSWORD", "FAITHFULNESS_PROJECT", "OPENAI_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FAITHFULNESS_DB", str(tmp_path / "faithfulness.db"))
 
 
 @pytest.fixture
-def store(tmp_path):
-    return Store(tmp_path / "faithfulness.db")
+def workspace(tmp_path):
+    return Workspace(tmp_path / "faithfulness.db")
+
+
+@pytest.fixture
+def project(workspace):
+    return workspace.first
 
 
 @pytest.fixture

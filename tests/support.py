@@ -1,10 +1,14 @@
-"""Short ways to set a scene through the real use cases."""
+"""Short ways to set a scene through the real code."""
 
+import time
 from dataclasses import replace
 
-from faithfulness.domain import Review, Row
-from faithfulness.store import examples, tags
-from faithfulness.usecases import choice, exporting, importing, review_import, runs
+from faithfulness.domain import DEFAULT_QUESTION, Review, Row
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.review import review_import
+from faithfulness.runs import exporting, importing
+from faithfulness.runs.judging import Judging, Order
+from faithfulness.store import examples, reviews, tags
 
 DESIGN_CASE = "关注页只按关注时间排序，我总是错过喜欢的作者的新文章。"
 
@@ -16,47 +20,69 @@ def rows_of(*pairs):
     ]
 
 
-def chosen(judge):
-    return replace(choice.from_environment(), judge=judge)
+def chosen(kind, **more):
+    return replace(JudgeSettings.from_environment(), kind=kind, **more)
 
 
-def judged(store, rows, judge="llm", name=None):
-    return importing.judge_rows(store, rows, chosen(judge), {}, name=name, suggested_name="run")
+def judged(project, rows, judge="llm", name=None, question=DEFAULT_QUESTION, **order):
+    """`judge` is a kind of judge, or its settings."""
+    judge = chosen(judge) if isinstance(judge, str) else judge
+    new = importing.open_or_create(project, rows, judge, name=name, suggested_name="run", question=question)
+    return importing.judge(project, new, Order(judge, **{"again": "unjudged"} | order))
 
 
-def imported(store, rows, name="run"):
+def judge_again(project, run, again):
+    Judging(project, run.id, Order(chosen(run.judge.kind), again)).finish()
+
+
+def imported(project, rows, name="run", judge="local"):
     """A run that nothing has judged."""
-    return runs.open_or_create(store, rows, chosen("local"), name=name)[0]
+    return importing.open_or_create(project, rows, chosen(judge), name=name).run
 
 
-def review(store, feedback, tag, verdict, reviewer="first", **more):
-    review_import.import_reviews(store, [Review(feedback, tag, verdict, reviewer=reviewer, **more)])
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
-def records(store, run):
-    return list(exporting.records(store, run.id))
+def review(project, feedback, tag, verdict, reviewer="first", **more):
+    review_import.import_reviews(project, [Review(feedback, tag, verdict, reviewer=reviewer, **more)])
 
 
-def verdicts(store, run):
-    return [{v["tag"]: v["verdict"] for v in record["verdicts"]} for record in records(store, run)]
+def curate(project, state):
+    """Pin, retire or restore every example in use."""
+    found, _total = project.read(examples.search, "in use")
+    project.write(reviews.curate, [(example.id, state) for example in found])
 
 
-def tag_id(store, name):
-    with store.reading() as db:
+def records(project, run):
+    return list(exporting.records(project, run.id))
+
+
+def verdicts(project, run):
+    return [{v["tag"]: v["verdict"] for v in record["verdicts"]} for record in records(project, run)]
+
+
+def tag_id(project, name):
+    with project.reading() as db:
         return tags.owner_of(db, name)
 
 
-def taught(store):
-    with store.reading() as db:
+def taught(project):
+    with project.reading() as db:
         return {(e.feedback, e.tag.name): e.verdict for e in examples.in_use(db, tags.by_id(db))}
 
 
-def query(store, sql):
-    with store.reading() as db:
+def query(project, sql):
+    with project.reading() as db:
         return db.execute(sql).fetchall()
 
 
-def on_disk(store):
+def on_disk(project):
     return b"".join(
-        path.read_bytes() for path in store.path.parent.glob(f"{store.path.name}*") if path.is_file()
+        path.read_bytes()
+        for path in project.store.path.parent.glob(f"{project.store.path.name}*")
+        if path.is_file()
     )

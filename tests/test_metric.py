@@ -10,9 +10,9 @@ from tests.model_server import prompt_of
 from tests.support import DESIGN_CASE, judged, records, review, rows_of
 
 
-def test_a_ragas_experiment_gets_the_apps_scores_with_its_examples(store, model):
-    review(store, "关注页的排序不好用，看不到新文章", "BUG", "no", reason="只是排序不合心意")
-    review(store, "The app closes when I attach a photo", "BUG", "yes")
+def test_a_ragas_experiment_gets_the_apps_scores_with_its_examples(project, model):
+    review(project, "关注页的排序不好用，看不到新文章", "BUG", "no", reason="只是排序不合心意")
+    review(project, "The app closes when I attach a photo", "BUG", "yes")
     rows = rows_of((DESIGN_CASE, "关注列表,功能优化,BUG"), ("The app closes when I attach a photo", "BUG"))
     metric = load_metric()
     dataset = Dataset(
@@ -28,7 +28,7 @@ def test_a_ragas_experiment_gets_the_apps_scores_with_its_examples(store, model)
 
     assert isinstance(metric, Faithfulness)
     assert any("只是排序不合心意" in prompt_of(request) for request in model.requests)
-    in_app = records(store, judged(store, rows))
+    in_app = records(project, judged(project, rows))
     assert (
         [results[row.feedback]["score"] for row in rows]
         == [record["score"] for record in in_app]

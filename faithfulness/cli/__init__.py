@@ -35,7 +35,13 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands)
 @click.version_option(package_name="tag-faithfulness")
-def main() -> None:
+@click.option(
+    "--project",
+    metavar="NAME",
+    envvar="FAITHFULNESS_PROJECT",
+    help="The project to work in. A command that writes creates it.",
+)
+def main(project: str | None) -> None:
     """Check the tags that a model puts on user feedback.
 
     Exit 0: done. 1: some tags are unjudged, or a report is under its bar. 2: refused, and nothing written.
@@ -48,6 +54,8 @@ for command in (
     serve,
     runs.judge,
     runs.export,
+    lists.projects,
+    lists.list_runs,
     lists.tags,
     lists.reviews,
     lists.backup,

@@ -1,28 +1,60 @@
 """What several commands share."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
+from faithfulness.errors import UserError
+from faithfulness.judges.settings import KINDS
+
 if TYPE_CHECKING:
-    from faithfulness.store import Store
+    from faithfulness.project import Project
+    from faithfulness.workspace import Workspace
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 judge_option = click.option(
-    "--judge", "judge_name", type=click.Choice(["local", "llm"]), default="local", show_default=True,
+    "--judge", "judge_name", type=click.Choice(KINDS), default="local", show_default=True,
     help="llm asks the model in FAITHFULNESS_MODEL, or else the one on the Settings page.",
 )  # fmt: skip
 
 
-def open_store() -> "Store":
+def open_workspace() -> "Workspace":
     from faithfulness import paths
-    from faithfulness.store import Store
+    from faithfulness.workspace import Workspace
 
-    return Store(paths.database())
+    root = click.get_current_context().find_root()
+    if root.obj is None:
+        root.obj = Workspace(paths.database(), lambda share: say(f"Upgrading the database: {share:.0%}"))
+    return cast(Workspace, root.obj)
+
+
+def project_name() -> str | None:
+    return cast(str | None, click.get_current_context().find_root().params["project"])
+
+
+def open_project() -> "Project":
+    return open_workspace().named(project_name())
+
+
+@contextmanager
+def project_to_write() -> Iterator["Project"]:
+    """A named project is created if it is new, and taken away again if the command is refused."""
+    workspace, name = open_workspace(), project_name()
+    if found := workspace.find(name):
+        yield found
+        return
+    project = workspace.create(name or "")
+    try:
+        yield project
+    except UserError:
+        workspace.delete(project)
+        raise
+    say(f"Created the project {project.name}.")
 
 
 def contents(file: Path) -> bytes:

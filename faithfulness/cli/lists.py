@@ -1,4 +1,4 @@
-"""`tags`, `reviews` and `backup`: what a team keeps from week to week."""
+"""`projects`, `runs`, `tags`, `reviews` and `backup`: what a team keeps from week to week."""
 
 import sys
 from pathlib import Path
@@ -6,10 +6,43 @@ from typing import Literal
 
 import click
 
-from faithfulness.cli.common import FILE, contents, open_store, say
+from faithfulness.cli.common import (
+    FILE,
+    contents,
+    open_project,
+    open_workspace,
+    printable,
+    project_to_write,
+    say,
+)
 from faithfulness.errors import UserError
 
 _Format = Literal["csv", "jsonl"]
+
+
+@click.command()
+def projects() -> None:
+    """List the projects, the first one first."""
+    for project in open_workspace().projects():
+        click.echo(printable(project.name))
+
+
+@click.command("runs")
+def list_runs() -> None:
+    """List the runs, newest first: name, date, rows, judge and state, with tabs between."""
+    from faithfulness.runs import status
+    from faithfulness.store import runs
+
+    project = open_project()
+    for run in project.read(runs.newest_first):
+        fields = (
+            run.name,
+            run.created_at[:10],
+            str(run.rows),
+            run.judge.label,
+            status.of_run(project, run.id).state,
+        )
+        click.echo("\t".join(map(printable, fields)))
 
 
 @click.group()
@@ -22,10 +55,11 @@ def tags() -> None:
 def import_tags(file: Path) -> None:
     """Columns: tag, and optionally kind, definition, aliases and one_a_row."""
     from faithfulness.files.tag_list import read_tags
-    from faithfulness.usecases import tag_list
+    from faithfulness.library import tag_list
 
     given = read_tags(contents(file), file.name)
-    say(f"{len(given):,} tags read, {tag_list.import_tags(open_store(), given):,} new or changed.")
+    with project_to_write() as project:
+        say(f"{len(given):,} tags read, {tag_list.import_tags(project, given):,} new or changed.")
 
 
 @tags.command("export")
@@ -34,9 +68,9 @@ def export_tags(format: _Format) -> None:
     """Print the tag list."""
     from faithfulness.files.tag_list import tag_records
     from faithfulness.files.writing import write_table
-    from faithfulness.usecases import tag_list
+    from faithfulness.store.tags import by_id
 
-    write_table(sys.stdout.buffer, format, *tag_records(list(tag_list.by_id(open_store()).values())))
+    write_table(sys.stdout.buffer, format, *tag_records(list(open_project().read(by_id).values())))
 
 
 @click.group()
@@ -49,10 +83,11 @@ def reviews() -> None:
 def import_reviews(file: Path) -> None:
     """Columns: feedback, tag, verdict, and optionally reason and reviewer."""
     from faithfulness.files.reviews import read_reviews
-    from faithfulness.usecases import review_import
+    from faithfulness.review import review_import
 
     given = read_reviews(contents(file), file.name)
-    say(f"{len(given):,} reviews read, {review_import.import_reviews(open_store(), given):,} new.")
+    with project_to_write() as project:
+        say(f"{len(given):,} reviews read, {review_import.import_reviews(project, given):,} new.")
 
 
 @reviews.command("export")
@@ -61,20 +96,19 @@ def export_reviews(format: _Format) -> None:
     """Print the current reviews."""
     from faithfulness.files.reviews import review_records
     from faithfulness.files.writing import write_table
-    from faithfulness.usecases import reviewing
+    from faithfulness.review import reviewing
 
-    write_table(sys.stdout.buffer, format, *review_records(reviewing.current(open_store())))
+    write_table(sys.stdout.buffer, format, *review_records(reviewing.exported(open_project())))
 
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
 def backup(file: Path | None) -> None:
-    """Copy the database, even while it is in use. By default, to a dated file here."""
-    from faithfulness import paths
-    from faithfulness.usecases import backup
+    """Copy every project, even while it is in use. By default, to a dated file here."""
+    from faithfulness import backup, paths
 
     if not paths.database().exists():
         raise UserError(f"There is no database at {paths.database()}. Check FAITHFULNESS_DB.")
-    target = file or Path(backup.dated_name())
-    backup.write(open_store(), target)
-    click.echo(target)
+    target = file or Path(backup.dated_name("db"))
+    for written in backup.write(open_workspace(), target):
+        click.echo(written)

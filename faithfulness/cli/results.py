@@ -7,7 +7,15 @@ from typing import Literal
 
 import click
 
-from faithfulness.cli.common import judge_option, open_store, print_json_lines, printable, say
+from faithfulness.cli.common import (
+    judge_option,
+    open_project,
+    open_workspace,
+    print_json_lines,
+    printable,
+    say,
+)
+from faithfulness.judges.settings import JudgeKind
 
 
 @click.command()
@@ -17,10 +25,11 @@ from faithfulness.cli.common import judge_option, open_store, print_json_lines, 
 )
 def audit(run: str, size: int) -> None:
     """Draw a run's audit, and print its rows. Reviews of them, from any source, fill it."""
-    from faithfulness.usecases import audit, runs
+    from faithfulness.quality import audit
+    from faithfulness.runs import catalogue
 
-    store = open_store()
-    rows = audit.draw(store, runs.named(store, run).id, size)
+    project = open_project()
+    rows = audit.draw(project, catalogue.named(project, run).id, size)
     print_json_lines({"id": row.id, "feedback": row.feedback, "tags": row.tags} for row in rows)
     say(f"The audit has {len(rows):,} rows. Review them in this order.")
 
@@ -38,11 +47,12 @@ def audit(run: str, size: int) -> None:
 def report(run: str, format: str, language: Literal["en", "zh"], fail_under: float | None) -> None:
     """Say how many of a run's tags are right."""
     from faithfulness import i18n
-    from faithfulness.usecases import report, runs
+    from faithfulness.quality import report
+    from faithfulness.runs import catalogue
 
     i18n.language.set(language)
-    store = open_store()
-    made = report.up_to_date(store, runs.named(store, run).id)
+    project = open_project()
+    made = report.up_to_date(project, catalogue.named(project, run).id)
     if format == "json":
         click.echo(json.dumps(report.as_record(made), ensure_ascii=False))
     else:
@@ -61,16 +71,16 @@ def report(run: str, format: str, language: Literal["en", "zh"], fail_under: flo
     "--rows", type=click.IntRange(10), default=200, show_default=True, help="Reviewed rows to hold out."
 )
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def trial(judge_name: Literal["local", "llm"], rows: int, format: str) -> None:
+def trial(judge_name: JudgeKind, rows: int, format: str) -> None:
     """Score a judge against your own reviews, with and without the examples."""
-    from faithfulness.usecases import choice, trials, wording
+    from faithfulness.quality import trials, wording
+    from faithfulness.runs import choosing
 
-    store = open_store()
-    chosen = choice.for_script(store, judge_name)
-    endpoint = chosen.endpoint({}) if judge_name == "llm" else None
-    if endpoint:
-        say(wording.quote(trials.quote(store, endpoint, chosen, rows)))
-    done = trials.run_trial(store, endpoint, rows)
+    project = open_project()
+    chosen = choosing.for_script(open_workspace(), judge_name)
+    if quoted := trials.quote(project, chosen, rows):
+        say(quoted.in_advance)
+    done = trials.run_trial(project, chosen, rows)
     if format == "json":
         figures = {"without_examples": asdict(done.before), "with_examples": asdict(done.after)}
         counts = {"fixed": len(done.fixed), "broken": len(done.broken), "unjudged": done.unjudged}

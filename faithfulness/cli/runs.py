@@ -8,14 +8,25 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from faithfulness.cli.common import FILE, contents, judge_option, open_store, print_json_lines, printable, say
+from faithfulness.cli.common import (
+    FILE,
+    contents,
+    judge_option,
+    open_project,
+    open_workspace,
+    print_json_lines,
+    printable,
+    project_name,
+    project_to_write,
+    say,
+)
 from faithfulness.errors import UserError
+from faithfulness.judges.settings import JudgeKind, JudgeSettings
 
 if TYPE_CHECKING:
-    from faithfulness.store import Store
-    from faithfulness.usecases.choice import Choice
-    from faithfulness.usecases.judging import OnProgress
-    from faithfulness.usecases.runs import Status
+    from faithfulness.project import Project
+    from faithfulness.runs.judging import OnProgress
+    from faithfulness.runs.status import Status
 
 
 @click.command()
@@ -36,7 +47,7 @@ if TYPE_CHECKING:
 @click.option("--again", is_flag=True, help="Judge every row anew, with today's examples.")
 def judge(
     file: Path,
-    judge_name: Literal["local", "llm"],
+    judge_name: JudgeKind,
     name: str | None,
     format: str,
     feedback_column: str | None,
@@ -53,8 +64,12 @@ def judge(
     from faithfulness import paths
     from faithfulness.domain import DEFAULT_QUESTION
     from faithfulness.files.rows import UnclearColumns, read_rows
-    from faithfulness.usecases import choice, costs, exporting, importing, runs, wording
+    from faithfulness.runs import choosing, costs, exporting, importing, status
+    from faithfulness.runs.judging import Order
+    from faithfulness.store import judgements, tags
 
+    # A file that is refused must leave no database and no project behind.
+    found = open_workspace().find(project_name()) if paths.database().exists() else None
     try:
         read = read_rows(
             contents(file),
@@ -63,7 +78,7 @@ def judge(
             tags=tags_column,
             id=id_column,
             sheet=sheet,
-            known=runs.known_tags(open_store()) if paths.database().exists() else (),
+            known=found.read(tags.ids_by_key) if found else (),
         )
     except UnclearColumns as error:
         raise UserError(
@@ -71,38 +86,31 @@ def judge(
         ) from error
     if len(read.sheets) > 1:
         say(f"Reading the sheet {read.sheet}. --sheet chooses another.")
-    store = open_store()
     question = question or read.question or DEFAULT_QUESTION
-    chosen = choice.for_script(store, "llm" if estimate else judge_name)
-    chosen = replace(chosen, concurrency=concurrency or chosen.concurrency)
-    if estimate:
-        click.echo(wording.quote(costs.quote_rows(store, read.rows, chosen, {}, question)))
+    chosen = choosing.for_script(open_workspace(), "llm" if estimate else judge_name)
+    chosen = replace(chosen, concurrency=concurrency or chosen.concurrency).checked()
+    if estimate and (quoted := costs.quote_rows(open_project(), read.rows, chosen, question)):
+        click.echo(quoted.in_advance)
         return
-    if judge_name == "llm":
-        say(f"Sending feedback to {chosen.endpoint({}).model} at {chosen.base_url}.")
+    if chosen.asks_a_model:
+        say(f"Sending feedback to {chosen.model} at {chosen.base_url}.")
 
-    run = importing.judge_rows(
-        store,
-        read.rows,
-        chosen,
-        {},
-        name=name,
-        suggested_name=file.stem,
-        question=question,
-        again=again,
-        limit=limit,
-        on_progress=_progress_printer(),
-    )
+    with project_to_write() as project:
+        imported = importing.open_or_create(
+            project, read.rows, chosen, name=name, suggested_name=file.stem, question=question
+        )
+        run = importing.judge(
+            project, imported, Order(chosen, "all" if again else "unjudged", limit, _progress_printer())
+        )
     del read  # A large file's rows would otherwise stay in memory while the results are printed.
     if format == "jsonl":
-        print_json_lines(exporting.records(store, run.id))
+        print_json_lines(exporting.records(project, run.id))
     else:
-        _print_table(store, run.id)
-    status = runs.status(store, run.id)
-    _summarise(status, chosen)
-    if lacking := runs.without_verdict(store, run.id):
+        _print_table(project, run.id)
+    _summarise(status.of_run(project, run.id), chosen)
+    if lacking := project.read(judgements.without_verdict, run.id):
         say(f"Tags without a verdict: {lacking:,}.")
-    if lacking or status.run.message:
+    if lacking or run.stopped_because:
         sys.exit(1)
 
 
@@ -111,16 +119,16 @@ def judge(
 @click.option("--format", type=click.Choice(["csv", "jsonl", "xlsx"]), default="csv", show_default=True)
 def export(run: str, format: Literal["csv", "jsonl", "xlsx"]) -> None:
     """Print a run with its verdicts, reasons and corrected tags."""
-    from faithfulness.usecases import exporting, runs
+    from faithfulness.runs import catalogue, exporting
 
     if format == "xlsx" and sys.stdout.isatty():
         raise UserError("A workbook cannot be shown here. Send it to a file: > results.xlsx")
-    store = open_store()
-    exporting.write_run(store, runs.named(store, run), sys.stdout.buffer, format)
+    project = open_project()
+    exporting.write_run(project, catalogue.named(project, run), sys.stdout.buffer, format)
 
 
 def _progress_printer() -> "OnProgress":
-    from faithfulness.usecases import wording
+    from faithfulness.runs.status import progress
 
     last = time.monotonic()
 
@@ -128,18 +136,18 @@ def _progress_printer() -> "OnProgress":
         nonlocal last
         if time.monotonic() - last >= (2 if sys.stderr.isatty() else 15):
             last = time.monotonic()
-            say(wording.progress(share, seconds_left))
+            say(progress(share, seconds_left))
 
     return show
 
 
-def _print_table(store: "Store", run_id: int) -> None:
+def _print_table(project: "Project", run_id: int) -> None:
+    from faithfulness.runs import results
     from faithfulness.text import shorten
-    from faithfulness.usecases import results
 
     marks = {"yes": "✓", "no": "✗", None: "?"}
     click.echo(f"{'id':<8} {'score':>5}  tags | feedback")
-    for row, case in results.of_rows(store, run_id):
+    for row, case in results.of_rows(project, run_id):
         score = "-" if case.score is None else f"{case.score:.2f}"
         tags = "  ".join(f"{marks[r.verdict]} {r.tag.name}" for r in case.tags) or case.no_score_because
         sys.stdout.write(
@@ -147,17 +155,18 @@ def _print_table(store: "Store", run_id: int) -> None:
         )
 
 
-def _summarise(status: "Status", chosen: "Choice") -> None:
-    from faithfulness.usecases import costs, wording
+def _summarise(status: "Status", chosen: JudgeSettings) -> None:
+    from faithfulness.runs import costs
+    from faithfulness.runs.status import row_counts
 
     run, counts = status.run, status.counts
-    say(f"Run {run.name}: {wording.row_counts(run.rows, run.no_feedback, run.no_tags)}")
+    say(f"Run {run.name}: {row_counts(run.rows, run.no_feedback, run.no_tags)}")
     if run.usage.requests:
-        say(wording.spent(costs.spent(run, chosen)))
+        say(costs.spent(run, chosen).so_far)
     for cause, count in status.errors.items():
         say(f"{count:,} unjudged: {cause}")
-    if run.message:
-        say(f"Stopped: {run.message}")
+    if run.stopped_because:
+        say(f"Stopped: {run.stopped_because}")
     if counts.due or counts.unjudged:
         say("The judge has not finished. The same command carries on, if given without --again.")
     if counts.outdated:

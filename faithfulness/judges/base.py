@@ -25,6 +25,10 @@ class Teaching:
     rules: Sequence[Rule] = ()
     question: str = DEFAULT_QUESTION
 
+    @property
+    def by_id(self) -> dict[int, Tag]:
+        return {tag.id: tag for tag in self.tags}
+
 
 @dataclass(frozen=True, slots=True)
 class Exchange:

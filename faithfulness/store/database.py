@@ -2,40 +2,41 @@
 
 import json
 import os
+import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlite_utils import Database, Migrations
 
 from faithfulness import paths
+from faithfulness.domain import standing
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
 
 APPLICATION_ID = int.from_bytes(b"TagF")
 WAIT_SECONDS = 60  # Longer than the longest write, which is the import of a file at the row limit.
 
+OnUpgrade = Callable[[float], object]
+"""Takes the share done."""
+
 
 class Store:
     """A checked, migrated database. A connection belongs to its thread, so each operation opens its own."""
 
-    def __init__(self, path: Path, migrations: Path = paths.APP / "db") -> None:
+    def __init__(
+        self, path: Path, migrations: Path = paths.APP / "db", on_upgrade: OnUpgrade | None = None
+    ) -> None:
         self.path = path.resolve()
         with _writing_to(self.path):
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.path.exists():
                 _create_private(self.path)
-            self._migrate(_migrations(migrations))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Store) and self.path == other.path
-
-    def __hash__(self) -> int:
-        return hash(self.path)
+            self._migrate(migrations, on_upgrade or (lambda share: None))
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
@@ -58,11 +59,28 @@ class Store:
         address = f"{self.path.as_uri()}?mode=rw"
         with _explained(self.path), closing(sqlite3.connect(address, WAIT_SECONDS, uri=True)) as connection:
             connection.executescript("PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536")
+            connection.create_function("standing", 2, standing, deterministic=True)
             yield Database(connection, execute_plugins=False)
 
     def lock(self, name: str) -> FileLock:
         """A lock across threads and processes, which dies with its holder."""
         return FileLock(Path(f"{self.path}.locks", name), mode=0o600, thread_local=False)
+
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name).acquire(timeout=0.02, poll_interval=0.005):
+                return False
+        except Timeout:
+            return True
+
+    def delete(self) -> None:
+        """With its log, its locks, and the copies made before upgrades."""
+        with _writing_to(self.path):
+            for file in [self.path, *self.path.parent.glob(f"{self.path.stem}.*")]:
+                if file.is_dir():
+                    shutil.rmtree(file)
+                else:
+                    file.unlink(missing_ok=True)
 
     def copy_to(self, target: Path) -> None:
         """Copy the live database. The target appears whole or not at all."""
@@ -82,7 +100,8 @@ class Store:
             db.conn.executescript("VACUUM; PRAGMA busy_timeout = 5000")  # Writers wait while this does.
             return not one(db, "PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _migrate(self, migrations: Migrations) -> None:
+    def _migrate(self, folder: Path, on_upgrade: OnUpgrade) -> None:
+        migrations = _migrations(folder, lambda share: None)
         with self.reading() as db:
             self._refuse_strangers(db, migrations)
             if not migrations.pending(db) and db.journal_mode == "wal":
@@ -92,6 +111,8 @@ class Store:
                 db.enable_wal()  # Also for a restored copy, which comes without it.
                 applied, pending = migrations.applied(db), migrations.pending(db)
             if applied and pending:
+                on_upgrade(0)
+                migrations = _migrations(folder, on_upgrade)
                 self.copy_to(self.path.with_name(f"{self.path.stem}.before-{pending[0].name}.db"))
             with self.writing() as db:
                 db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -133,9 +154,12 @@ def _create_private(path: Path) -> None:
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
-def _migrations(folder: Path) -> Migrations:
+def _migrations(folder: Path, on_step: OnUpgrade) -> Migrations:
     def run(script: Path, db: Database) -> None:
-        db.executescript(script.read_text(encoding="utf-8"))
+        steps = script.read_text(encoding="utf-8").split(";\n\n")
+        for done, step in enumerate(steps, 1):
+            db.executescript(f"{step};")
+            on_step(done / len(steps))
 
     migrations = Migrations("faithfulness")
     for script in sorted(folder.glob("*.sql")):

@@ -3,12 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.domain import Case, Example, ExampleState, Tag, Verdict
+from faithfulness.domain import Case, Example, Tag, Verdict
 from faithfulness.store.database import listed, one
+from faithfulness.store.tags import by_id as tags_by_id
 
 Shelf = Literal["in use", "pinned", "overrides", "outdated", "retired"]
 
@@ -21,45 +22,32 @@ _SHELVES: dict[Shelf, str] = {
 }
 
 
-class Listed(NamedTuple):
-    """A review as the library shows it."""
-
-    id: int
-    feedback_id: int
-    tag_id: int
-    feedback: str
-    tag: str
-    verdict: Verdict
-    reason: str
-    statement: str
-    reviewer: str
-    added: bool
-    override: bool
-    state: ExampleState
-    time: str
-
-
-class Outcome(NamedTuple):
+class Aftermath(NamedTuple):
     """How people later decided the verdicts that an example was shown to."""
 
     agreed: int
     overrode: int
 
 
-_LISTED = """SELECT r.id, r.feedback_id, r.tag_id, text, name, r.verdict, reason, statement, reviewer, added,
-                    override, coalesce(state, 'retired'), created_at"""
+_COLUMNS = """SELECT r.id, text, coalesce(merged_into, tags.id), r.verdict, reason, statement, added, override,
+                     state, r.feedback_id, reviewer, created_at"""
 _JOINS = "JOIN feedback ON feedback.id = r.feedback_id JOIN tags ON tags.id = r.tag_id"
+_DECIDED = f"FROM decisions AS d JOIN reviews AS r ON r.id = review_id {_JOINS}"
+
+
+def _examples(found: Iterable[Any], tags: Mapping[int, Tag]) -> list[Example]:
+    """A review that no longer counts has no state, and reads as retired."""
+    return [
+        Example(id, text, tags[tag_id], verdict, reason, statement, bool(added), bool(override), state == "pinned",
+                state in ("retired", None), *origin)
+        for id, text, tag_id, verdict, reason, statement, added, override, state, *origin in found
+    ]  # fmt: skip
 
 
 def in_use(db: Database, tags: Mapping[int, Tag]) -> list[Example]:
-    return [
-        Example(id, text, tags[tag_id], verdict, reason, statement, bool(added), bool(override), bool(pinned))
-        for id, text, tag_id, verdict, reason, statement, added, override, pinned in db.execute(
-            """SELECT r.id, text, d.tag_id, d.verdict, reason, statement, added, override, state = 'pinned'
-               FROM decisions AS d JOIN reviews AS r ON r.id = review_id JOIN feedback ON feedback.id = d.feedback_id
-               WHERE d.verdict NOTNULL AND state != 'retired'"""
-        )
-    ]
+    return _examples(
+        db.execute(f"{_COLUMNS} {_DECIDED} WHERE d.verdict NOTNULL AND state != 'retired'"), tags
+    )
 
 
 def outside_runs(db: Database, tags: Mapping[int, Tag]) -> tuple[list[Case], float]:
@@ -73,34 +61,40 @@ def outside_runs(db: Database, tags: Mapping[int, Tag]) -> tuple[list[Case], flo
              AND NOT EXISTS (SELECT 1 FROM rows WHERE feedback_id = d.feedback_id)
            ORDER BY d.feedback_id DESC, d.tag_id"""
     ):
-        found[feedback_id, text].append(tags[tag_id])
-        right.append(verdict == "yes")
+        if tag_id in tags:
+            found[feedback_id, text].append(tags[tag_id])
+            right.append(verdict == "yes")
     cases = [Case(text, tuple(predicted), id) for (id, text), predicted in found.items()]
     return cases, sum(right) / max(len(right), 1)
 
 
 def search(
-    db: Database, shelf: Shelf, text: str, tag_id: int | None, verdict: Verdict | None, limit: int
-) -> tuple[list[Listed], int]:
+    db: Database,
+    shelf: Shelf,
+    text: str = "",
+    tag_id: int | None = None,
+    verdict: Verdict | None = None,
+    limit: int = 500,
+) -> tuple[list[Example], int]:
     """The newest matches, and how many there are in all."""
-    source = f"""FROM decisions AS d JOIN reviews AS r ON r.id = review_id {_JOINS}
+    source = f"""{_DECIDED}
                  WHERE d.verdict = coalesce(:verdict, d.verdict) AND d.tag_id = coalesce(:tag, d.tag_id)
                    AND {_SHELVES[shelf]} AND instr(lower(text || ' ' || reason), lower(:text))"""
     values = {"text": text, "tag": tag_id, "verdict": verdict, "limit": limit}
-    found = [
-        Listed(*row) for row in db.execute(f"{_LISTED} {source} ORDER BY r.id DESC LIMIT :limit", values)
-    ]
+    found = _examples(
+        db.execute(f"{_COLUMNS} {source} ORDER BY r.id DESC LIMIT :limit", values), tags_by_id(db)
+    )
     return found, db.execute(f"SELECT count(*) {source}", values).fetchone()[0]
 
 
-def by_ids(db: Database, review_ids: Iterable[int]) -> list[Listed]:
+def by_ids(db: Database, review_ids: Iterable[int]) -> list[Example]:
     """Examples as they were when a judge saw them, in the order asked for. Erased ones are left out."""
     found = db.execute(
-        f"""{_LISTED} FROM json_each(?) AS wanted CROSS JOIN reviews AS r ON r.id = wanted.value {_JOINS}
+        f"""{_COLUMNS} FROM json_each(?) AS wanted CROSS JOIN reviews AS r ON r.id = wanted.value {_JOINS}
             LEFT JOIN decisions AS d ON d.feedback_id = r.feedback_id AND d.tag_id = r.tag_id ORDER BY wanted.key""",
         [listed(review_ids)],
     )
-    return [Listed(*row) for row in found]
+    return _examples(found, tags_by_id(db))
 
 
 def coverage(db: Database) -> dict[int, tuple[int, int]]:
@@ -116,7 +110,7 @@ def disputed(db: Database) -> list[tuple[int, int]]:
     return db.execute("SELECT feedback_id, tag_id FROM decisions WHERE verdict IS NULL").fetchall()
 
 
-def outcomes(db: Database) -> dict[int, Outcome]:
+def aftermaths(db: Database) -> dict[int, Aftermath]:
     """By example. An example keeps its record through edits, and a verdict counts once however often it is judged."""
     found = db.execute(
         """SELECT example, sum(agreed), sum(NOT agreed) FROM (
@@ -130,7 +124,7 @@ def outcomes(db: Database) -> dict[int, Outcome]:
                GROUP BY source.review_id, d.feedback_id)
            GROUP BY example"""
     )
-    return {example: Outcome(agreed, overrode) for example, agreed, overrode in found}
+    return {example: Aftermath(agreed, overrode) for example, agreed, overrode in found}
 
 
 def shown_to(db: Database, feedback_id: int, tag_id: int) -> list[tuple[str, Verdict, Verdict | None]]:
@@ -148,15 +142,10 @@ def shown_to(db: Database, feedback_id: int, tag_id: int) -> list[tuple[str, Ver
     return [(text, judge, person) for text, judge, person, _id in found]
 
 
-def disputed_reviews(db: Database, limit: int) -> list[list[int]]:
-    found = db.execute("SELECT current FROM decisions WHERE verdict IS NULL LIMIT ?", [limit])
-    return [json.loads(ids) for (ids,) in found]
-
-
-def id_of(db: Database, feedback_id: int, tag_id: int) -> int:
-    """0 if that tag of that feedback is unreviewed or disputed."""
-    sql = "SELECT review_id FROM decisions WHERE feedback_id = ? AND tag_id = ? AND verdict NOTNULL"
-    return one(db, sql, feedback_id, tag_id)
+def disputes(db: Database, limit: int = 50) -> list[list[Example]]:
+    """The current reviews of each disputed tag."""
+    found = db.execute("SELECT current FROM decisions WHERE verdict IS NULL LIMIT ?", [limit]).fetchall()
+    return [by_ids(db, json.loads(ids)) for (ids,) in found]
 
 
 def reviewed_feedback(db: Database) -> int:

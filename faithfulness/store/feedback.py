@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlite_utils import Database
 
+from faithfulness.store import settings
 from faithfulness.store.database import listed
 from faithfulness.text import digest, fold
 
@@ -39,6 +40,7 @@ def delete_unused(db: Database) -> list[str]:
         """DELETE FROM feedback
            WHERE NOT EXISTS (SELECT 1 FROM rows WHERE feedback_id = feedback.id)
              AND NOT EXISTS (SELECT 1 FROM reviews WHERE feedback_id = feedback.id)
+             AND NOT EXISTS (SELECT 1 FROM complete_reviews WHERE feedback_id = feedback.id)
            RETURNING text"""
     )
     return [text for (text,) in gone]
@@ -60,6 +62,7 @@ def erase(db: Database, feedback_id: int) -> None:
         "DELETE FROM feedback WHERE id = :id",
     ):
         db.execute(sql, {"id": feedback_id})
+    settings.advance(db, "erasures")
 
 
 def _by_key(db: Database, keys: Sequence[bytes]) -> dict[bytes, tuple[int, str]]:

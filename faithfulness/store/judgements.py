@@ -36,6 +36,14 @@ class SavedJudgement(NamedTuple):
     examples_json: str
     exchange_id: int | None
     time: str
+    model: str
+    cannot_tell: bool
+    better_tag: str
+    rules_json: str
+
+    @property
+    def rules(self) -> list[int]:
+        return list(json.loads(self.rules_json))
 
     @property
     def examples(self) -> list[int]:
@@ -58,22 +66,33 @@ class Counts(NamedTuple):
     outdated: int
 
 
-_JUDGEMENT = "j.tag_id, statement, reason, j.verdict, j.probability, unsure, error, examples, exchange_id, j.created_at"
+_JUDGEMENT = """j.tag_id, statement, reason, j.verdict, j.probability, unsure, error, examples, exchange_id,
+                j.created_at, model, cannot_tell, better_tag, rules"""
 
 
 def cases(
     db: Database, run_id: int, feedback_ids: Iterable[int], tags: Mapping[int, Tag], *, due_only: bool = False
 ) -> list[Case]:
-    found: dict[tuple[int, str], list[Tag]] = defaultdict(list)
-    for feedback_id, text, tag_id in db.execute(
-        """SELECT feedback_id, text, tag_id FROM json_each(?) AS wanted
+    """Those with predicted tags. A tag that joined the list after `tags` was read is left out."""
+    found: dict[tuple[int, str], dict[Tag, Verdict | None]] = defaultdict(dict)
+    for feedback_id, text, tag_id, model_verdict in db.execute(
+        """SELECT feedback_id, text, tag_id, model_verdict FROM json_each(?) AS wanted
            CROSS JOIN predictions ON run_id = ? AND feedback_id = wanted.value
            JOIN feedback ON feedback.id = feedback_id
            WHERE due OR NOT ? ORDER BY wanted.key, position""",
         [listed(feedback_ids), run_id, due_only],
     ):
-        found[feedback_id, text].append(tags[tag_id])
-    return [Case(text, tuple(predicted), id) for (id, text), predicted in found.items()]
+        if tag_id in tags:
+            found[feedback_id, text][tags[tag_id]] = model_verdict
+    return [
+        Case(
+            text,
+            tuple(predicted),
+            id,
+            model_verdicts={tag.name: said for tag, said in predicted.items() if said},
+        )
+        for (id, text), predicted in found.items()
+    ]
 
 
 def feedback_ids(db: Database, run_id: int, which: Again | Literal["due", "encoded"] = "all") -> list[int]:
@@ -97,14 +116,11 @@ def predictions(db: Database, run_id: int, feedback_ids: Iterable[int]) -> dict[
     return dict(found)
 
 
-def history(db: Database, feedback_id: int) -> list[tuple[str, SavedJudgement]]:
-    """Every judgement of a feedback, with the model that made it."""
+def history(db: Database, feedback_id: int) -> list[SavedJudgement]:
     found = db.execute(
-        f"""SELECT iif(judge = 'llm', model, ''), {_JUDGEMENT} FROM judgements AS j JOIN runs ON runs.id = run_id
-            WHERE feedback_id = ? ORDER BY j.id""",
-        [feedback_id],
+        f"SELECT {_JUDGEMENT} FROM judgements AS j WHERE feedback_id = ? ORDER BY j.id", [feedback_id]
     )
-    return [(model, SavedJudgement(*judgement)) for model, *judgement in found]
+    return [SavedJudgement(*judgement) for judgement in found]
 
 
 def save(db: Database, run_id: int, results: Sequence[Judged], tag_revisions: Mapping[int, int]) -> None:
@@ -116,21 +132,24 @@ def save(db: Database, run_id: int, results: Sequence[Judged], tag_revisions: Ma
         exchange_id = _save_exchange(db, result.exchange) if result.exchange else None
         records += [
             (run_id, result.case.id, j.tag.id, j.statement, j.reason, j.verdict, j.probability, j.unsure, j.error,
-             listed(j.examples), exchange_id, time)
+             listed(j.examples), exchange_id, time, j.model, listed(j.rules), j.cannot_tell, j.better_tag)
             for j in result.judgements
         ]  # fmt: skip
-    db.conn.executemany("INSERT INTO judgements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
+    db.conn.executemany(f"INSERT INTO judgements VALUES (NULL{', ?' * 16})", records)
+    saved = ((result.case.id, j) for result in results for j in result.judgements)
+    # A tag may have been merged away while it was being judged. Its verdict is then out of date.
+    merged = dict(db.execute("SELECT id, merged_into FROM tags WHERE merged_into NOTNULL"))
     db.conn.executemany(
         """UPDATE predictions
-           SET due = 0, judgement_id = ?, verdict = ?, tag_revision = ?, probability = coalesce(?, probability)
-           WHERE run_id = ? AND feedback_id = ? AND tag_id = ?""",
+           SET due = 0, judgement_id = ?1, verdict = ?2, tag_revision = ?3, probability = coalesce(?4, probability),
+               model_verdict = iif(?5 = '', model_verdict, ?2)
+           WHERE run_id = ?6 AND feedback_id = ?7 AND tag_id = ?8""",
         (
-            (id, verdict, tag_revisions[tag_id], probability, run_id, feedback_id, tag_id)
-            for id, (_run, feedback_id, tag_id, _s, _r, verdict, probability, *_rest) in enumerate(
-                records, first
-            )
+            (id, j.verdict, -1 if j.tag.id in merged else tag_revisions[j.tag.id], j.probability, j.model, run_id,
+             feedback_id, merged.get(j.tag.id, j.tag.id))
+            for id, (feedback_id, j) in enumerate(saved, first)
         ),
-    )
+    )  # fmt: skip
 
 
 def _save_exchange(db: Database, exchange: Exchange) -> int:
@@ -176,7 +195,7 @@ def without_verdict(db: Database, run_id: int) -> int:
     return one(
         db,
         """SELECT count(*) FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)
-           WHERE run_id = ? AND p.verdict IS NULL AND d.verdict IS NULL""",
+           WHERE run_id = ? AND standing(d.verdict, p.verdict) IS NULL""",
         run_id,
     )
 

@@ -1,5 +1,6 @@
 """Finding a run's cases: filters, the order of review, and who holds which."""
 
+import json
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +8,8 @@ from typing import Literal
 
 from sqlite_utils import Database
 
-from faithfulness.domain import Verdict
+from faithfulness.domain import Verdict, crowded_kinds
+from faithfulness.store import tags
 from faithfulness.store.database import listed
 
 State = Literal["to review", "reviewed", "overridden", "disputed", "outdated", "over limit", "all"]
@@ -24,11 +26,8 @@ _OF_A_TAG: dict[State, str] = {
 _OF_A_CASE: dict[State, str] = {
     "to review": "reviewed = 0",
     "reviewed": "reviewed = 1",
-    # A run has few distinct sets of tags, so each set is looked at once.
-    "over limit": """+feedback_id IN (SELECT feedback_id FROM rows WHERE run_id = :run AND tags IN (
-        SELECT ids FROM (SELECT DISTINCT tags AS ids FROM rows WHERE run_id = :run)
-        CROSS JOIN json_each(ids) CROSS JOIN tags ON tags.id = value JOIN one_a_row_kinds USING (kind)
-        GROUP BY ids, kind HAVING count(*) > 1))""",
+    "over limit": """+feedback_id IN (SELECT feedback_id FROM rows
+                                      WHERE run_id = :run AND tags IN (SELECT value FROM json_each(:crowded)))""",
 }
 
 
@@ -52,7 +51,7 @@ def _tags_source(view: Filter) -> str:
     if view.tag_id:
         conditions.append("p.tag_id = :tag")
     if view.verdict:
-        conditions.append("coalesce(d.verdict, p.verdict, 'unjudged') = :verdict")
+        conditions.append("coalesce(standing(d.verdict, p.verdict), 'unjudged') = :verdict")
     if view.state == "to review":
         conditions.append("d.review_id IS NULL")
     joined = "predictions AS p LEFT JOIN decisions AS d"
@@ -62,7 +61,18 @@ def _tags_source(view: Filter) -> str:
     return f"FROM {joined} USING (feedback_id, tag_id) WHERE {' AND '.join(conditions)}"
 
 
-def _source(view: Filter) -> tuple[str, dict[str, object]]:
+def crowded(db: Database, run_id: int) -> dict[str, int]:
+    """Each stored list of tags with several of a kind that allows one, and its number of rows."""
+    tag_list = tags.by_id(db)
+    if not any(tag.one_a_row for tag in tag_list.values()):
+        return {}
+    found = db.execute(
+        "SELECT tags, count(*) FROM rows WHERE run_id = ? AND feedback_id NOTNULL GROUP BY tags", [run_id]
+    )
+    return {ids: rows for ids, rows in found if crowded_kinds(tag_list[id] for id in json.loads(ids))}
+
+
+def _source(db: Database, view: Filter) -> tuple[str, dict[str, object]]:
     conditions = ["run_id = :run", _OF_A_CASE.get(view.state, "1")]
     if view.tag_id or view.verdict or view.state in _OF_A_TAG:
         conditions.append(f"+feedback_id IN (SELECT feedback_id {_tags_source(view)})")
@@ -85,6 +95,7 @@ def _source(view: Filter) -> tuple[str, dict[str, object]]:
         "text": view.text,
         "column": f"$[{view.column}]",
         "values": listed(view.values),
+        "crowded": listed(crowded(db, view.run_id) if view.state == "over limit" else ()),
         "among": listed(view.among or ()),
         "without": listed(view.without),
     }
@@ -92,7 +103,7 @@ def _source(view: Filter) -> tuple[str, dict[str, object]]:
 
 def find(db: Database, view: Filter, limit: int = -1, offset: int = 0) -> list[int]:
     """The ids of matching feedback, the most worth a person's time first."""
-    source, values = _source(view)
+    source, values = _source(db, view)
     found = db.execute(
         f"SELECT feedback_id {source} ORDER BY reviewed, priority DESC, feedback_id LIMIT :limit OFFSET :offset",
         values | {"limit": limit, "offset": offset},
@@ -101,7 +112,7 @@ def find(db: Database, view: Filter, limit: int = -1, offset: int = 0) -> list[i
 
 
 def count(db: Database, view: Filter) -> int:
-    source, values = _source(view)
+    source, values = _source(db, view)
     return int(db.execute(f"SELECT count(*) {source}", values).fetchone()[0])
 
 
@@ -114,16 +125,16 @@ def matching_tags(db: Database, view: Filter, feedback_ids: Iterable[int]) -> se
     return set(found)
 
 
-def any_doubted(db: Database, view: Filter, sure_from: float, *, by_llm: bool) -> bool:
+def any_doubted(db: Database, view: Filter, sure_from: float) -> bool:
     """Whether a judge rejects, is unsure of, or has yet to judge an unreviewed tag of the matching feedback."""
-    source, values = _source(view)
+    source, values = _source(db, view)
     found = db.execute(
         f"""SELECT 1 {source} AND EXISTS (
                 SELECT 1 FROM predictions AS p LEFT JOIN decisions USING (feedback_id, tag_id)
                 WHERE p.run_id = c.run_id AND p.feedback_id = c.feedback_id AND review_id IS NULL
-                  AND (p.verdict IS NULL OR probability < :sure_from OR (:by_llm AND p.verdict = 'no')))
+                  AND (p.verdict IS NULL OR probability < :sure_from OR model_verdict = 'no'))
             ORDER BY reviewed, priority DESC LIMIT 1""",
-        values | {"sure_from": sure_from, "by_llm": by_llm},
+        values | {"sure_from": sure_from},
     )
     return found.fetchone() is not None
 
@@ -172,9 +183,9 @@ def rows_of(db: Database, run_id: int, feedback_ids: Iterable[int]) -> dict[int,
 def undecided(
     db: Database, run_id: int, feedback_ids: Iterable[int]
 ) -> list[tuple[int, int, float | None, Verdict | None]]:
-    """The feedback id, tag id, probability and judge's verdict of each tag that nobody has reviewed."""
+    """The feedback id, tag id, probability and LLM's verdict of each tag that nobody has reviewed."""
     return db.execute(
-        """SELECT feedback_id, tag_id, probability, p.verdict
+        """SELECT feedback_id, tag_id, probability, model_verdict
            FROM predictions AS p LEFT JOIN decisions USING (feedback_id, tag_id)
            WHERE run_id = ? AND feedback_id IN (SELECT value FROM json_each(?)) AND review_id IS NULL""",
         [run_id, listed(feedback_ids)],

@@ -1,24 +1,26 @@
 """Append-only reviews, and the decisions that are derived from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from faithfulness.decisions import SavedReview, current_reviews, decide
 from faithfulness.domain import ExampleState, Replaces, Review, Verdict
-from faithfulness.store import settings, tags
+from faithfulness.store import complete_reviews, settings, tags
+from faithfulness.store.complete_reviews import NewCompleteReview
 from faithfulness.store.database import listed, now, one
 
 Pair = tuple[int, int]
 """A feedback's id and a tag's."""
 
-_COLUMNS = """reviews.id, action, reviews.feedback_id, reviews.tag_id, reviews.tag_revision, reviewer,
+_STATE = "coalesce((SELECT state FROM curations WHERE review_id = reviews.id ORDER BY id DESC), 'active')"
+_COLUMNS = f"""reviews.id, action, reviews.feedback_id, reviews.tag_id, reviews.tag_revision, reviewer,
               reviews.verdict, reason, statement, added, override, replaces, reviews.created_at,
-              action IN (SELECT action FROM undos)"""
+              action IN (SELECT action FROM undos), reviews.blind, {_STATE}, lineage"""
 _INSERT = """INSERT INTO reviews (action, feedback_id, tag_id, tag_revision, reviewer, verdict, reason, statement,
-                                  added, override, replaces, created_at)"""
+                                  added, override, replaces, created_at, blind, lineage)"""
 
 
 class NewReview(NamedTuple):
@@ -32,11 +34,19 @@ class NewReview(NamedTuple):
     override: bool | None = None
     replaces: Replaces = "own"
     time: str = ""
+    blind: bool = False
 
 
-def append(db: Database, action: str, new: Sequence[NewReview], run_id: int | None = None) -> bool:
-    """Save reviews as one action. False if this action was saved before.
+def append(
+    db: Database,
+    action: str,
+    new: Sequence[NewReview],
+    run_id: int | None = None,
+    complete: Sequence[NewCompleteReview] = (),
+) -> bool:
+    """Save reviews as one action, with the word that some feedback has no other tags.
 
+    False if this action was saved before.
     A review overrides if it differs from the judge of this run, or of the latest. With no judgement, it says so itself.
     """
     if not db.execute("INSERT OR IGNORE INTO actions VALUES (?)", [action]).rowcount:
@@ -49,13 +59,16 @@ def append(db: Database, action: str, new: Sequence[NewReview], run_id: int | No
                              WHERE feedback_id = :feedback_id AND tags.id IN (tag_id, judged.merged_into)
                                AND verdict NOTNULL
                              ORDER BY run_id IS :run_id DESC, judgements.id DESC), :override, 0),
-                   :replaces, iif(:time = '', :now, min(:time, :now))
+                   :replaces, iif(:time = '', :now, min(:time, :now)), :blind, ''
             FROM tags
             WHERE id = (SELECT coalesce(merged_into, id) FROM tags WHERE id = :tag_id)
               AND EXISTS (SELECT 1 FROM feedback WHERE id = :feedback_id)""",
         (review._asdict() | shared for review in new),
     )
-    _derive(db, _pairs_of(db, action))
+    complete_reviews.add(db, action, complete)
+    settings.advance(db, "reviews", len(complete))
+    touched = _feedback_of(db, action)
+    _derive(db, {*complete_reviews.spell_out(db, touched), *_pairs_of(db, action)}, touched)
     return True
 
 
@@ -64,7 +77,19 @@ def undo(db: Database, action: str) -> None:
         "INSERT OR IGNORE INTO undos SELECT token, ? FROM actions WHERE token = ?", [now(), action]
     )
     if added.rowcount:
-        _derive(db, _pairs_of(db, action))
+        settings.advance(db, "reviews")
+        _derive(db, _pairs_of(db, action), _feedback_of(db, action))
+
+
+def apply_to_run(db: Database, run_id: int) -> None:
+    """Let earlier reviews decide what they can of a new run."""
+    known = db.execute(
+        """SELECT feedback_id FROM (SELECT feedback_id FROM decisions UNION SELECT feedback_id FROM complete_reviews)
+           CROSS JOIN cases USING (feedback_id) WHERE run_id = ?""",
+        [run_id],
+    )
+    ids = [id for (id,) in known]
+    _derive(db, complete_reviews.spell_out(db, ids), ids)
 
 
 def history(db: Database, feedback_ids: Iterable[int]) -> dict[Pair, list[SavedReview]]:
@@ -81,9 +106,9 @@ def history(db: Database, feedback_ids: Iterable[int]) -> dict[Pair, list[SavedR
 
 def current(db: Database, *, examples_only: bool = False) -> Iterable[Review]:
     """The current reviews, both sides of a dispute included; or only the one that speaks for each example."""
-    for *said, added, override, time, state, replaces in db.execute(
-        """SELECT text, name, reviews.verdict, reason, reviewer, statement, added, override, created_at,
-                  state, replaces
+    for *said, added, override, time, state, replaces, blind in db.execute(
+        f"""SELECT text, name, reviews.verdict, reason, reviewer, statement, added, override, created_at,
+                  {_STATE}, iif(lineage = '', replaces, 'none'), reviews.blind
            FROM decisions, json_each(current)
            JOIN reviews ON reviews.id = value
            JOIN feedback ON feedback.id = decisions.feedback_id
@@ -105,40 +130,59 @@ def current(db: Database, *, examples_only: bool = False) -> Iterable[Review]:
             time,
             state,
             replaces,
+            bool(blind),
         )
 
 
-def set_states(db: Database, states: Iterable[tuple[Pair, ExampleState]]) -> None:
-    changed = db.conn.executemany(
-        "UPDATE decisions SET state = ?1 WHERE feedback_id = ?2 AND tag_id = ?3 AND state != ?1",
-        ((state, *pair) for pair, state in states),
-    )
-    settings.advance(db, "reviews", max(changed.rowcount, 0))
+def curate(db: Database, states: Iterable[tuple[int, ExampleState]]) -> None:
+    """Pin, retire or restore the example that each review id stands for, unless that review has been replaced."""
+    time, pairs = now(), set()
+    for review_id, state in states:
+        for *pair, standing in db.execute(
+            """SELECT feedback_id, tag_id, current FROM reviews JOIN decisions USING (feedback_id, tag_id)
+               WHERE id = ?1 AND state != ?2 AND ?1 IN (SELECT value FROM json_each(current))""",
+            [review_id, state],
+        ).fetchall():
+            db.execute(
+                "INSERT INTO curations SELECT NULL, value, ?, ? FROM json_each(?)", [state, time, standing]
+            )
+            pairs.add((pair[0], pair[1]))
+    _derive(db, pairs)
 
 
 def merge_tag(db: Database, source_id: int, target_id: int) -> None:
-    """Carry the source's current reviews over to the target, where they stand beside its own."""
-    db.execute(
-        f"""{_INSERT}
-            SELECT action, feedback_id, :target, {tags.REVISION_AFTER_MERGE}, reviewer, verdict, reason, statement,
-                   added, override, 'none', created_at
-            FROM reviews WHERE id IN (SELECT value FROM decisions, json_each(current) WHERE tag_id = :source)
-            ORDER BY id""",
-        {"source": source_id, "target": target_id},
-    )
-    moved = db.execute(
-        "DELETE FROM decisions WHERE tag_id = ? RETURNING feedback_id, state", [source_id]
+    """Carry the source's history over to the target, where it stands beside the target's own."""
+    carried = db.execute(
+        f"""SELECT id, feedback_id, {_STATE} FROM reviews
+            WHERE tag_id = ? AND action NOT IN (SELECT action FROM undos) ORDER BY id""",
+        [source_id],
     ).fetchall()
-    _derive(db, [(feedback_id, target_id) for feedback_id, _state in moved])
-    set_states(db, (((feedback_id, target_id), state) for feedback_id, state in moved if state != "active"))
+    for id, _feedback, state in carried:
+        [(copy_id,)] = db.execute(
+            f"""{_INSERT}
+                SELECT action, feedback_id, :target, {tags.REVISION_AFTER_MERGE}, reviewer, verdict, reason, statement,
+                       added, override, replaces, created_at, blind, :source || '/' || lineage
+                FROM reviews WHERE id = :id RETURNING id""",
+            {"source": source_id, "target": target_id, "id": id},
+        )
+        if state != "active":
+            db.execute("INSERT INTO curations VALUES (NULL, ?, ?, ?)", [copy_id, state, now()])
+    db.execute("DELETE FROM decisions WHERE tag_id = ?", [source_id])
+    _derive(db, {(feedback_id, target_id) for _id, feedback_id, _state in carried})
 
 
 def mark_reviewed(db: Database, feedback_ids: Iterable[int]) -> None:
-    """Bring `cases.reviewed` up to date, in every run that holds these feedback."""
+    """Bring `cases.reviewed` up to date, in every run that holds these feedback.
+
+    An untagged case is reviewed once people have given it a tag, or have said that it has none.
+    """
     db.execute(
         """UPDATE cases SET reviewed = NOT EXISTS (
                SELECT 1 FROM predictions LEFT JOIN decisions USING (feedback_id, tag_id)
                WHERE run_id = cases.run_id AND predictions.feedback_id = cases.feedback_id AND review_id IS NULL)
+               AND (EXISTS (SELECT 1 FROM predictions WHERE run_id = cases.run_id AND feedback_id = cases.feedback_id)
+                    OR EXISTS (SELECT 1 FROM decisions WHERE feedback_id = cases.feedback_id AND verdict = 'yes')
+                    OR EXISTS (SELECT 1 FROM standing_complete_reviews WHERE feedback_id = cases.feedback_id))
            WHERE feedback_id IN (SELECT value FROM json_each(?))""",
         [listed(feedback_ids)],
     )
@@ -168,7 +212,14 @@ def _pairs_of(db: Database, action: str) -> list[Pair]:
     ).fetchall()
 
 
-def _derive(db: Database, pairs: Sequence[Pair]) -> None:
+def _feedback_of(db: Database, action: str) -> list[int]:
+    sql = """SELECT feedback_id FROM reviews WHERE action = ?1
+             UNION SELECT feedback_id FROM complete_reviews WHERE action = ?1"""
+    return [id for (id,) in db.execute(sql, [action])]
+
+
+def _derive(db: Database, pairs: Collection[Pair], touched: Collection[int] = ()) -> None:
+    """`touched` is other feedback whose cases may have become reviewed, or ceased to be."""
     feedback_ids = {feedback_id for feedback_id, _tag in pairs}
     saved = history(db, feedback_ids)
     for pair in pairs:
@@ -177,20 +228,22 @@ def _derive(db: Database, pairs: Sequence[Pair]) -> None:
             db.conn.execute("DELETE FROM decisions WHERE feedback_id = ? AND tag_id = ?", pair)
             continue
         db.conn.execute(
-            """INSERT INTO decisions (feedback_id, tag_id, verdict, review_id, current, tag_revision)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-               ON CONFLICT DO UPDATE SET verdict = ?3, review_id = ?4, current = ?5, tag_revision = ?6""",
+            "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 *pair,
                 decision.verdict,
                 decision.lead.id,
                 listed(review.id for review in decision.reviews),
                 max(review.tag_revision for review in decision.reviews),
+                decision.state,
+                decision.blind,
             ],
         )
-    mark_reviewed(db, feedback_ids)
+    mark_reviewed(db, {*feedback_ids, *touched})
     settings.advance(db, "reviews", len(pairs))
 
 
 def size_of(db: Database, action: str) -> int:
-    return one(db, "SELECT count(*) FROM reviews WHERE action = ? AND replaces != 'none'", action)
+    return one(
+        db, "SELECT count(*) FROM reviews WHERE action = ? AND replaces != 'none' AND lineage = ''", action
+    )

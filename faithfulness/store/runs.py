@@ -8,12 +8,16 @@ from typing import Any, Literal, NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.domain import Endpoint, Row
+from faithfulness.domain import DEFAULT_QUESTION, Row
+from faithfulness.errors import UserError
+from faithfulness.i18n import _
 from faithfulness.judges.base import Usage
+from faithfulness.judges.settings import JudgeSettings
 from faithfulness.store import feedback, reviews, tags
 from faithfulness.store.database import listed, now, one
 
-JudgeName = Literal["local", "llm"]
+Goal = Literal["all", "some"]
+"""What a judge has been set to do: all that is due, or a few rows to try it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +27,14 @@ class Run:
     pasted: bool
     question: str
     columns: tuple[str, ...]
-    judge: JudgeName
-    model: str
-    base_url: str
+    judge: JudgeSettings
+    """Its kind, model and address."""
     needs_key: bool
     rows: int
     no_feedback: int
     no_tags: int
-    going: bool
-    message: str
+    goal: Goal | None
+    stopped_because: str
     progress: float
     seconds_left: float | None
     usage: Usage
@@ -41,6 +44,10 @@ class Run:
     @property
     def judgeable_rows(self) -> int:
         return self.rows - self.no_feedback - self.no_tags
+
+    @property
+    def lock(self) -> str:
+        return lock_name(self.id)
 
 
 class StoredRow(NamedTuple):
@@ -52,6 +59,10 @@ class StoredRow(NamedTuple):
     columns: list[str]
 
 
+def lock_name(run_id: int) -> str:
+    return f"run-{run_id}"
+
+
 def create(
     db: Database,
     rows: Sequence[Row],
@@ -59,8 +70,7 @@ def create(
     name: str,
     digest: bytes,
     question: str,
-    judge: JudgeName,
-    model: str,
+    judge: JudgeSettings,
     pasted: bool,
 ) -> int:
     columns = list(dict.fromkeys(column for row in rows for column in row.columns))
@@ -68,40 +78,40 @@ def create(
     stored = feedback.add(db, (row.feedback for row in rows if row.feedback.strip()))
     run_id = one(
         db,
-        """INSERT INTO runs (name, pasted, digest, question, columns, judge, model,
+        """INSERT INTO runs (name, pasted, digest, question, columns, judge_kind, model,
                              rows, no_feedback, no_tags, created_at)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-        *(name, pasted, digest, question, listed(columns), judge, model, len(rows)),
+        *(name, pasted, digest, question, listed(columns), judge.kind, judge.model, len(rows)),
         sum(row.feedback not in stored for row in rows),
         sum(row.feedback in stored and not row.tags for row in rows),
         now(),
     )
-    tagged: list[tuple[int, Sequence[int]]] = []
+    cases: list[tuple[int, Sequence[int]]] = []
 
     def records() -> Iterator[tuple[object, ...]]:
         for number, row in enumerate(rows, 1):
             feedback_id, text = stored.get(row.feedback, (None, ""))
             ids = tuple(dict.fromkeys(tag_ids[tag] for tag in row.tags))
-            if feedback_id and ids:
-                tagged.append((feedback_id, ids))
+            if feedback_id:
+                cases.append((feedback_id, ids))
             spelling = None if text == row.feedback else row.feedback
             values = listed(row.columns.get(column, "") for column in columns)
             yield run_id, number, row.id, feedback_id, spelling, listed(ids), values
 
     db.conn.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", records())
-    _add_cases(db, run_id, tagged)
-    reviews.mark_reviewed(db, (id for (id,) in db.execute("SELECT DISTINCT feedback_id FROM decisions")))
+    _add_cases(db, run_id, cases)
+    reviews.apply_to_run(db, run_id)
     return run_id
 
 
-def _add_cases(db: Database, run_id: int, tagged: Sequence[tuple[int, Sequence[int]]]) -> None:
-    repeats = Counter(feedback_id for feedback_id, _ids in tagged)
+def _add_cases(db: Database, run_id: int, cases: Sequence[tuple[int, Sequence[int]]]) -> None:
+    repeats = Counter(feedback_id for feedback_id, _ids in cases)
     db.conn.executemany(
         "INSERT INTO cases (run_id, feedback_id, rows) VALUES (?, ?, ?)",
         ((run_id, feedback_id, count) for feedback_id, count in repeats.items()),
     )
     uses: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    for feedback_id, ids in tagged:
+    for feedback_id, ids in cases:
         counts = uses[feedback_id]
         for tag_id in ids:
             counts[tag_id] = counts.get(tag_id, 0) + 1
@@ -119,16 +129,32 @@ def get(db: Database, run_id: int) -> Run | None:
     return next(_select(db, "id = ?", run_id), None)
 
 
+def existing(db: Database, run_id: int) -> Run:
+    if run := get(db, run_id):
+        return run
+    raise UserError(_("That run has been deleted."))
+
+
 def named(db: Database, name: str) -> Run | None:
     return next(_select(db, "name = ?", name), None)
 
 
-def alike(db: Database, digest: bytes, judge: JudgeName, model: str) -> list[Run]:
-    return list(_select(db, "digest = ? AND judge = ? AND model = ? AND NOT pasted", digest, judge, model))
+def alike(db: Database, digest: bytes, judge: JudgeSettings) -> list[Run]:
+    return list(
+        _select(
+            db, "digest = ? AND judge_kind = ? AND model = ? AND NOT pasted", digest, judge.kind, judge.model
+        )
+    )
 
 
 def newest_first(db: Database, *, pasted: bool = False, limit: int = -1) -> list[Run]:
     return list(_select(db, "pasted = ?", pasted, limit=limit))
+
+
+def latest_question(db: Database) -> str:
+    """What the tagger was last asked."""
+    row = db.execute("SELECT question FROM runs ORDER BY id DESC").fetchone()
+    return str(row[0]) if row else DEFAULT_QUESTION
 
 
 def _select(db: Database, condition: str, *values: object, limit: int = -1) -> Iterator[Run]:
@@ -140,6 +166,7 @@ def _select(db: Database, condition: str, *values: object, limit: int = -1) -> I
         record["usage"] = Usage(
             record.pop("requests"), record.pop("input_tokens"), record.pop("output_tokens")
         )
+        record["judge"] = JudgeSettings(record.pop("judge_kind"), record.pop("base_url"), record.pop("model"))
         record["columns"] = tuple(json.loads(record["columns"]))
         yield Run(**record)
 
@@ -176,35 +203,26 @@ def column_values(db: Database, run_id: int, position: int) -> list[str]:
     return sorted(value for (value,) in found)
 
 
-def tag_sets(db: Database, run_id: int) -> dict[tuple[int, ...], int]:
-    """Each combination of tags in a run, with its number of rows."""
-    found = db.execute(
-        "SELECT tags, count(*) FROM rows WHERE run_id = ? AND feedback_id NOTNULL GROUP BY tags", [run_id]
-    )
-    return {tuple(json.loads(ids)): count for ids, count in found}
-
-
 def rename(db: Database, run_id: int, name: str) -> None:
     db.execute("UPDATE runs SET name = ? WHERE id = ?", [name, run_id])
 
 
-def set_going(db: Database, run_id: int, going: bool, message: str = "") -> None:
-    db.execute(
-        "UPDATE runs SET going = ?, message = ?, seconds_left = NULL WHERE id = ?", [going, message, run_id]
-    )
+def set_goal(db: Database, run_id: int, goal: Goal | None, stopped_because: str = "") -> None:
+    sql = "UPDATE runs SET goal = ?, stopped_because = ?, seconds_left = NULL WHERE id = ?"
+    db.execute(sql, [goal, stopped_because, run_id])
 
 
 def set_progress(db: Database, run_id: int, progress: float, seconds_left: float | None) -> bool:
     """Returns whether the run is still meant to go on."""
-    sql = "UPDATE runs SET progress = ?, seconds_left = ? WHERE id = ? RETURNING going"
+    sql = "UPDATE runs SET progress = ?, seconds_left = ? WHERE id = ? RETURNING goal NOTNULL"
     return bool(one(db, sql, progress, seconds_left, run_id))
 
 
-def set_endpoint(db: Database, run_id: int, endpoint: Endpoint) -> None:
-    db.execute(
-        "UPDATE runs SET base_url = ?, needs_key = ? WHERE id = ?",
-        [endpoint.base_url, bool(endpoint.api_key), run_id],
-    )
+def set_judge(db: Database, run_id: int, judge: JudgeSettings) -> None:
+    """Where the run is being sent, so that it can resume there."""
+    if judge.asks_a_model:
+        sql = "UPDATE runs SET base_url = ?, needs_key = ? WHERE id = ?"
+        db.execute(sql, [judge.base_url, bool(judge.api_key), run_id])
 
 
 def set_learned(db: Database, run_id: int, revision: int) -> None:

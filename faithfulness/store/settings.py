@@ -8,9 +8,10 @@ from sqlite_utils import Database
 
 class Revision(NamedTuple):
     identity: str
-    """Tells one database from another that took its place, as a rebuilt demo does."""
+    """Tells one database from another that took its place."""
     tags: int
-    """Rises when the tag list is edited, or feedback is deleted."""
+    """Rises with each change to the tag list."""
+    erasures: int
     reviews: int
     """Rises by one for each changed decision."""
 
@@ -20,7 +21,7 @@ class Revision(NamedTuple):
 
     @property
     def total(self) -> int:
-        return self.tags + self.reviews
+        return self.tags + self.erasures + self.reviews
 
 
 def get(db: Database, name: str) -> Any:
@@ -33,8 +34,8 @@ def put(db: Database, name: str, value: object) -> None:
 
 
 def revision(db: Database) -> Revision:
-    return Revision(get(db, "identity"), get(db, "tags_revision"), get(db, "reviews_revision"))
+    return Revision(get(db, "identity"), *(get(db, f"{name}_revision") for name in Revision._fields[1:]))
 
 
-def advance(db: Database, counter: Literal["tags", "reviews"], steps: int = 1) -> None:
+def advance(db: Database, counter: Literal["erasures", "reviews"], steps: int = 1) -> None:
     db.execute("UPDATE settings SET value = value + ? WHERE name = ?", [steps, f"{counter}_revision"])

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sqlite_utils import Database
 
@@ -10,7 +10,6 @@ from faithfulness import limits
 from faithfulness.domain import Tag
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
-from faithfulness.store import settings
 from faithfulness.store.database import one
 from faithfulness.text import tag_key
 
@@ -21,7 +20,8 @@ def by_id(db: Database) -> dict[int, Tag]:
     for tag_id, name in db.execute("SELECT tag_id, name FROM tag_names ORDER BY rowid"):
         aliases[tag_id].append(name)
     rows = db.execute(
-        """SELECT id, name, kind, definition, kind IN (SELECT kind FROM one_a_row_kinds), reworded
+        """SELECT id, name, kind, definition, kind IN (SELECT kind FROM one_a_row_kinds), reworded,
+                  coalesce((SELECT name FROM tags AS above WHERE above.id = tags.parent_id), '')
            FROM tags WHERE merged_into IS NULL ORDER BY id"""
     )
     return {
@@ -33,14 +33,21 @@ def by_id(db: Database) -> dict[int, Tag]:
             one_a_row=bool(one_a_row),
             reworded=json.loads(reworded),
             id=id,
+            parent=parent,
         )
-        for id, name, kind, definition, one_a_row, reworded in rows
+        for id, name, kind, definition, one_a_row, reworded, parent in rows
     }
 
 
 def ids_by_key(db: Database) -> dict[str, int]:
     """Every name and alias, as its `tag_key`."""
     return dict(db.execute("SELECT key, tag_id FROM tag_names"))
+
+
+def resolver(db: Database) -> Callable[[Iterable[str]], tuple[Tag, ...]]:
+    """From names to tags, adding none to the list."""
+    listed, ids = by_id(db), ids_by_key(db)
+    return lambda names: tuple(listed.get(ids.get(tag_key(name), 0)) or Tag(name) for name in names)
 
 
 def revisions(db: Database) -> dict[int, int]:
@@ -77,21 +84,19 @@ def update(db: Database, tag: Tag) -> None:
         "INSERT OR IGNORE INTO tag_names VALUES (?, ?, ?)",
         [(tag_key(name), tag.id, name) for name in (tag.name, *tag.aliases)],
     )
-    settings.advance(db, "tags")
 
 
 def limit_kind(db: Database, kind: str, one_a_row: bool) -> None:
     db.execute("DELETE FROM one_a_row_kinds WHERE kind = ?", [kind])
     if one_a_row:
         db.execute("INSERT INTO one_a_row_kinds VALUES (?)", [kind])
-    settings.advance(db, "tags")
 
 
 def merge_names(db: Database, source_id: int, target_id: int) -> None:
     """Make the source's names aliases of the target."""
     db.execute("UPDATE tag_names SET tag_id = ? WHERE tag_id = ?", [target_id, source_id])
     db.execute("UPDATE tags SET merged_into = ?1 WHERE id = ?2 OR merged_into = ?2", [target_id, source_id])
-    settings.advance(db, "tags")
+    db.execute("UPDATE tags SET parent_id = nullif(?, id) WHERE parent_id = ?", [target_id, source_id])
 
 
 def delete_if_unused(db: Database, tag_id: int) -> bool:
@@ -105,7 +110,6 @@ def delete_if_unused(db: Database, tag_id: int) -> bool:
     )
     if not used:
         db.execute("DELETE FROM tags WHERE id = ?", [tag_id])
-        settings.advance(db, "tags")
     return not used
 
 

@@ -1,43 +1,54 @@
-"""What belongs to one browser tab: its database, language, reviewer and keys."""
+"""What belongs to one browser tab: its project, language, reviewer and keys."""
 
 import getpass
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from typing import cast
 from urllib.parse import quote, unquote
 
 import streamlit as st
 
 from faithfulness import i18n, paths
-from faithfulness.store import Store
+from faithfulness.errors import UserError
+from faithfulness.i18n import _
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.project import Project
+from faithfulness.runs import choosing
 from faithfulness.text import Language
-from faithfulness.usecases import choice as choices
-from faithfulness.usecases import demo
+from faithfulness.workspace import Workspace
 
 _YEAR = 365 * 24 * 3600
+_OF_THE_PERSON = {"typed keys", "remembered", "signed in", "messages"}
 
 
-def home() -> Store:
-    """The real database, also while the demo is open."""
-    return Store(paths.database())
+@cache
+def workspace() -> Workspace:
+    """The server's one, which all tabs share."""
+    return Workspace(paths.database())
 
 
-def store() -> Store:
-    return Store(demo.location(home())) if in_demo() else home()
+def project_key() -> str:
+    """The address decides when a tab opens. The sidebar's links drop it, so from then on the tab remembers."""
+    return str(st.session_state.setdefault("project", st.query_params.get("project", "")))
 
 
-def in_demo() -> bool:
-    return bool(st.session_state.setdefault("demo", "demo" in st.query_params)) and demo.is_built(home())
+def project() -> Project:
+    if found := workspace().with_key(project_key()):
+        return found
+    raise UserError(_("That project has been deleted."))
 
 
-def set_demo(inside: bool) -> None:
-    """Ids in the address belong to the database that is being left."""
-    st.session_state["demo"] = inside
-    st.session_state.pop("last run", None)
+def enter(key: str) -> None:
+    """Ids and text on the page belong to the project that is being left."""
+    for name in st.session_state.keys() - _OF_THE_PERSON:
+        del st.session_state[name]
+    st.session_state["project"] = key
     st.query_params.clear()
 
 
-def choice() -> choices.Choice:
-    return choices.load(home())
+def judge() -> JudgeSettings:
+    return replace(choosing.load(workspace()), typed=typed_keys())
 
 
 def typed_keys() -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What surrounds every page."""
 
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -8,16 +9,16 @@ import streamlit as st
 
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
-from faithfulness.ui import access, actions, session, show
-from faithfulness.ui.actions import on
-from faithfulness.usecases import background, demo, startup
+from faithfulness.runs import startup
+from faithfulness.ui import access, projects, session
+from faithfulness.ui.widgets import actions, links, show
 
 _STYLE = Path(__file__).with_name("style.css")
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    background.start("resuming", lambda: startup.resume_runs(session.home()))
+    startup.open_projects(session.workspace())
     yield
 
 
@@ -30,22 +31,33 @@ def begin() -> None:
 def run(page: Callable[[], None], signed_in: str | None) -> None:
     st.session_state["signed in"] = signed_in
     try:
+        _wait_for_upgrades()
         with st.sidebar, st.container(gap="xsmall"):
             _sidebar(signed_in)
         with show.slot("messages"):
             actions.show_messages()
-        startup.warm_up(session.home())
+        startup.warm_up(session.workspace())
         page()
     except UserError as error:
         show.notice(str(error), "error")
 
 
+def _wait_for_upgrades() -> None:
+    workspace, bar = session.workspace(), show.slot("upgrade").empty()
+    while workspace.jobs.running(startup.OPENING):
+        if workspace.upgraded is not None:
+            bar.progress(workspace.upgraded, _("Upgrading the database. A copy of it is kept."))
+        time.sleep(0.05)
+    bar.empty()
+
+
 def _sidebar(signed_in: str | None) -> None:
-    if session.in_demo():
-        if "demo" not in st.query_params:
-            st.query_params["demo"] = "1"
-        show.notice(_("Demo: model-written rows and labels, kept apart from your own."))
-        st.button(_("Leave and delete the demo"), on_click=on(_leave_demo), width="stretch")
+    if not session.workspace().with_key(session.project_key()):
+        session.enter("")
+        actions.tell(_("That project has been deleted."), "warning")
+    if st.query_params.get("project", "") != session.project_key():
+        links.put("project", session.project_key())
+    projects.switcher(session.project())
     if signed_in:
         show.text(_("Signed in as {name}", name=signed_in), "quiet")
         access.sign_out_button()
@@ -68,8 +80,3 @@ def _sidebar(signed_in: str | None) -> None:
 
 def _keep(name: str, key: str) -> None:
     session.remember(name, st.session_state[key])
-
-
-def _leave_demo() -> None:
-    session.set_demo(False)
-    demo.remove(session.home())

@@ -1,8 +1,9 @@
 import streamlit as st
 
 from faithfulness.i18n import _
-from faithfulness.ui import links, session
+from faithfulness.ui import session
 from faithfulness.ui.examples import editor, health, shelf, tools
+from faithfulness.ui.widgets import links
 
 views = {
     "list": (_("Browse"), shelf.browse),
@@ -16,4 +17,4 @@ views = {
 
 st.title(_("Examples"))
 chosen = links.switch(_("View"), "view", {name: label for name, (label, _draw) in views.items()})
-views[chosen][1](session.store())
+views[chosen][1](session.project())

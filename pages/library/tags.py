@@ -1,14 +1,17 @@
 import streamlit as st
 
 from faithfulness.i18n import _, ngettext
-from faithfulness.ui import links, run_controls, session, show, tag_editor, tag_tools
-from faithfulness.usecases import judging, tag_list
+from faithfulness.library import tag_list
+from faithfulness.runs import status
+from faithfulness.ui import session
+from faithfulness.ui.tags import editor, tools
+from faithfulness.ui.widgets import links, run_controls, show
 
-store = session.store()
-entries = tag_list.entries(store)
+project = session.project()
+entries = tag_list.entries(project)
 
 with show.heading(_("Tags")):
-    tag_tools.draw(store, entries)
+    tools.draw(project, entries)
 
 if not entries:
     show.notice(
@@ -17,14 +20,14 @@ if not entries:
     st.stop()
 
 st.caption(_("Double-click a cell to edit it. A kind and a definition tell the judge what a tag means."))
-tag_editor.draw(store, entries)
+editor.draw(project, entries)
 
-stale_runs, stale_reviews = tag_list.out_of_date(store)
+stale_runs, stale_reviews = tag_list.out_of_date(project)
 for run in stale_runs:
-    if not judging.is_going(store, run.id):
+    if not status.is_going(project, run.id):
         with st.container(horizontal=True, vertical_alignment="center"):
             show.notice(_("The run {name} was judged under an earlier definition.", name=run.name), "warning")
-            run_controls.judge_button(store, run, _("Judge these again"), "outdated")
+            run_controls.judge_button(project, run, _("Judge these again"), "outdated")
 if stale_reviews:
     label = ngettext(
         "{n} review was made under an earlier definition: take another look",

@@ -1,10 +1,11 @@
 import streamlit as st
 
 from faithfulness.i18n import _, ngettext
-from faithfulness.ui import empty, links, session, show
-from faithfulness.usecases import comparison, wording
+from faithfulness.quality import comparison, wording
+from faithfulness.ui import session
+from faithfulness.ui.widgets import empty, links, show
 
-store = session.store()
+project = session.project()
 
 st.title(_("Is the new tagger better?"))
 runs = empty.runs_or_stop(_("Import the same feedback as tagged by two taggers, and see which does better."))
@@ -21,7 +22,7 @@ with right:
     del names[str(first)]
     second = int(links.select(_("New run"), "run", names, next(iter(names))))
 
-found = comparison.compare(store, first, second)
+found = comparison.compare(project, first, second)
 if not found.shared:
     show.notice(_("These runs have no feedback in common. Choose two runs over the same feedback."))
     st.stop()

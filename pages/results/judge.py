@@ -1,10 +1,12 @@
 import streamlit as st
 
 from faithfulness.i18n import _
-from faithfulness.ui import actions, empty, links, session, show, trust_views
-from faithfulness.usecases import background, trials, trust, wording
+from faithfulness.quality import trials, trust, wording
+from faithfulness.ui import session
+from faithfulness.ui.judge import views
+from faithfulness.ui.widgets import actions, empty, links, show
 
-store, choice = session.store(), session.choice()
+project, judge = session.project(), session.judge()
 
 heading = show.heading(_("Can the judge be trusted?"))
 runs = empty.runs_or_stop(
@@ -13,11 +15,11 @@ runs = empty.runs_or_stop(
 with heading, st.container(width=240):
     run = links.pick_run(runs)
 
-audit, queue = trust.agreement_in(store, run.id)
+audit, queue = trust.agreement_in(project, run.id)
 with st.container(border=True, gap="xsmall"):
     show.text(wording.trust(audit, queue), "feedback")
     if audit.tags or queue.tags:
-        trust_views.agreement({_("In the audit"): audit, _("In other reviews"): queue})
+        views.agreement({_("In the audit"): audit, _("In other reviews"): queue})
         show.line(
             show.quiet(_("The judge had not seen these reviews when it gave its verdicts.")),
             show.anchor(_("See where they differ"), links.rows_address(run.id, state="overridden")),
@@ -27,22 +29,20 @@ with st.container(border=True, gap="xsmall"):
 
 st.header(_("Did the corrections help?"), anchor=False)
 st.write(_("Reviewed rows are judged twice: with no examples, and with what the other reviews teach."))
-trial = trials.last_trial(store, choice.judge)
+trial = trials.last_trial(project, judge.kind)
 if trial:
-    trust_views.trial(store, trial)
+    views.trial(project, trial)
 with show.slot("trial"):
-    if background.running(trials.trial_key(store)):
-        actions.wait_while(
-            lambda: background.running(trials.trial_key(store)), _("Judging the reviewed rows…")
-        )
-    elif trials.can_run_trial(store):
-        endpoint = choice.endpoint(session.typed_keys()) if choice.judge == "llm" else None
-        if failure := background.failure(trials.trial_key(store)):
+    if project.jobs.running(trials.JOB):
+        actions.wait_while(lambda: project.jobs.running(trials.JOB), _("Judging the reviewed rows…"))
+    elif trials.can_run_trial(project):
+        if failure := project.jobs.failure(trials.JOB):
             show.notice(failure, "error")
-        if endpoint:
-            with st.spinner(_("Working out the cost…")):
-                show.notice(wording.quote(trials.quote(store, endpoint, choice)))
-        start = actions.on(trials.start_trial, store, endpoint)
+        with st.spinner(_("Working out the cost…")):
+            quoted = trials.quote(project, judge)
+        if quoted:
+            show.notice(quoted.in_advance)
+        start = actions.on(project.jobs.start, trials.JOB, lambda: trials.run_trial(project, judge))
         st.button(
             _("Test it again") if trial else _("Test it now"),
             type="secondary" if trial else "primary",
@@ -51,4 +51,4 @@ with show.slot("trial"):
     else:
         show.notice(trials.too_few())
 if trial and trial.curve:
-    trust_views.curve(trial)
+    views.curve(trial)

@@ -1,13 +1,18 @@
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
+from faithfulness import backup
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
-from faithfulness.ui import actions, model_form, session, show
-from faithfulness.usecases import backup, choice
+from faithfulness.judges import factory
+from faithfulness.runs import choosing
+from faithfulness.ui import session
+from faithfulness.ui.settings import model_form
+from faithfulness.ui.widgets import actions, show
 
-home, saved = session.home(), session.choice()
+workspace, saved = session.workspace(), session.judge()
 
 st.title(_("Settings"))
 
@@ -16,14 +21,14 @@ with st.container(border=True):
     llm = st.radio(
         _("Who judges new checks and runs?"),
         [False, True],
-        int(saved.judge == "llm"),
+        int(saved.asks_a_model),
         {False: _("The local judge"), True: _("A language model")}.__getitem__,
         captions=[
             _("Free and private. It learns from each review, and is weak until it has some."),
             _("Any OpenAI-compatible server. The feedback and the examples are sent to it."),
         ],
     )
-    chosen = model_form.draw(saved) if llm else replace(saved, judge="local")
+    chosen = model_form.draw(saved) if llm else replace(saved, kind="local")
 
     with st.container(horizontal=True, vertical_alignment="center"):
         saving = st.button(_("Save"), type="primary")
@@ -32,19 +37,19 @@ with st.container(border=True):
             show.line(show.pill(_("Not saved yet"), "warning"))
     try:
         if saving:
-            choice.save(home, chosen)
+            choosing.save(workspace, chosen)
             actions.tell(_("Saved."))
             st.rerun()
         if testing:
             with st.spinner(_("Asking the model to judge a made-up row…"), show_time=True):
-                choice.test(chosen, session.typed_keys())
+                factory.connect(chosen)
             show.notice(_("It works: the model answered in the right form."), "success")
     except UserError as error:
         show.notice(str(error), "error")
 
 with st.container(border=True):
     st.header(_("Backup"), anchor=False)
-    show.text(_("Everything is in one file, which holds no keys: {path}", path=home.path))
+    show.text(_("Each project is one file, which holds no keys. The first is {path}", path=workspace.path))
     actions.download(
-        _("Download a backup"), backup.dated_name(), lambda file: file.write(backup.as_bytes(home))
+        _("Download a backup of all projects"), backup.dated_name("zip"), partial(backup.write_zip, workspace)
     )

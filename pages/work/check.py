@@ -4,21 +4,29 @@ from faithfulness.domain import DEFAULT_QUESTION
 from faithfulness.errors import UserError
 from faithfulness.files.tag_cells import join_tags
 from faithfulness.i18n import _
+from faithfulness.library import tag_list
+from faithfulness.runs import check, startup
 from faithfulness.text import shorten
-from faithfulness.ui import actions, empty, inputs, links, session, show, verdicts
-from faithfulness.ui.actions import on
-from faithfulness.usecases import check, startup, tag_list
+from faithfulness.ui import session
+from faithfulness.ui.check import verdicts
+from faithfulness.ui.widgets import actions, empty, inputs, links, show
+from faithfulness.ui.widgets.actions import on
 
-store, choice, state = session.store(), session.choice(), st.session_state
-checked = check.checked(store, links.number("run") or 0)
+project, judge, state = session.project(), session.judge(), st.session_state
+jobs = session.workspace().jobs
+checked = check.checked(project, links.number("run") or 0)
+
+
+def warming() -> bool:
+    return not jobs.ended(startup.WARMING)
 
 
 def fill(feedback: str, tags: list[str]) -> None:
     state.update(feedback=feedback, tags=join_tags(tags))
 
 
-def try_sample(sample: check.Sample) -> None:
-    tag_list.import_tags(store, sample.tags, only_new=True)
+def try_sample(sample: check.Showcase) -> None:
+    tag_list.import_tags(project, sample.tags, only_new=True)
     fill(sample.feedback, [tag.name for tag in sample.tags])
     state["check now"] = True
 
@@ -45,9 +53,9 @@ with st.form("check", border=False), st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.form_submit_button(_("Check tags"), type="primary")
         question = inputs.question(state.get("question", DEFAULT_QUESTION))
-        if choice.judge == "llm":
+        if judge.asks_a_model:
             show.text(
-                _("Judged by {model} at {address}.", model=choice.model, address=choice.base_url), "quiet"
+                _("Judged by {model} at {address}.", model=judge.model, address=judge.base_url), "quiet"
             )
         else:
             show.text(_("The local judge is a small, private model that learns from your reviews."), "quiet")
@@ -56,35 +64,35 @@ with st.form("check", border=False), st.container(gap="xsmall"):
 with show.slot("judging"):
     if pressed or state.pop("check now", False):
         try:
-            doing = _("Loading the judge, then judging…") if startup.warming() else _("Judging…")
+            doing = _("Loading the judge, then judging…") if warming() else _("Judging…")
             with st.spinner(doing, show_time=True):
-                run_id = check.check(store, feedback, tags, question, choice, session.typed_keys())
-            checked = check.checked(store, run_id)
+                run_id = check.check(project, feedback, tags, question, judge)
+            checked = check.checked(project, run_id)
         except UserError as error:
             show.notice(str(error), "error")
             checked = None
         links.put("run", str(checked.run.id) if checked else None)
-    elif not checked and choice.judge == "local" and startup.warming():
+    elif not checked and not judge.asks_a_model and warming():
         actions.wait_while(
-            startup.warming, _("Loading the local judge. The first time, this downloads about 500 MB.")
+            warming, _("Loading the local judge. The first time, this downloads about 500 MB.")
         )
-    elif not checked and choice.judge == "local" and (trouble := startup.trouble()):
+    elif not checked and not judge.asks_a_model and (trouble := jobs.failure(startup.WARMING)):
         show.notice(trouble, "warning")
 
 if checked:
-    verdicts.draw(store, checked)
+    verdicts.draw(project, checked)
 else:
     with st.container(border=True):
         st.write(_("Nothing at hand? Try one of these."))
         with st.container(horizontal=True):
             for label, icon, sample in (
-                (_("A Chinese example"), ":material/translate:", check.CHINESE_SAMPLE),
-                (_("An English example"), ":material/chat:", check.ENGLISH_SAMPLE),
+                (_("A Chinese example"), ":material/translate:", check.CHINESE_SHOWCASE),
+                (_("An English example"), ":material/chat:", check.ENGLISH_SHOWCASE),
             ):
                 st.button(label, icon=icon, on_click=on(try_sample, sample))
             empty.demo_button()
 
-if earlier := [other for other in check.recent(store) if not checked or other.run.id != checked.run.id]:
+if earlier := [other for other in check.recent(project) if not checked or other.run.id != checked.run.id]:
     st.header(_("Earlier checks"), anchor=False)
     with st.container(gap="xsmall"):
         for other in earlier:

@@ -1,29 +1,21 @@
 import streamlit as st
 
 from faithfulness.i18n import _
-from faithfulness.ui import (
-    actions,
-    audit_controls,
-    desk,
-    empty,
-    links,
-    review_filters,
-    review_table,
-    session,
-    show,
-)
-from faithfulness.usecases import quality
-from faithfulness.usecases.desk import has_audit
+from faithfulness.quality import precision
+from faithfulness.store import audits
+from faithfulness.ui import session
+from faithfulness.ui.review import desk, filters, table
+from faithfulness.ui.widgets import actions, audit_controls, empty, links, show
 
-store = session.store()
+project = session.project()
 
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title(_("Review"))
 runs = empty.runs_or_stop(_("Once a file is judged, its most doubtful tags come up here first."))
-run, view = review_filters.draw(store, runs)
+run, view = filters.draw(project, runs)
 
-if view.audit and not has_audit(store, run.id):
-    audit_controls.draw(store, quality.of_run(store, run.id))
+if view.audit and not project.read(audits.drawn, run.id):
+    audit_controls.draw(project, precision.of_run(project, run.id))
     st.stop()
 
 layout = "one"
@@ -36,7 +28,7 @@ with heading:
         layout = links.switch(_("View"), "view", {"one": _("One at a time"), "table": _("Table")})
 
 if layout == "table":
-    review_table.draw(store, view.filter)
+    table.draw(project, view.filter)
 
 if not session.named_reviewer():
     with st.form("who"):
@@ -56,4 +48,4 @@ elif layout == "one":
         show.text(
             _("Random rows, with the judge hidden. Flip each tag that is wrong, then confirm."), "quiet"
         )
-    actions.fragment(desk.draw)(store, view)
+    actions.fragment(desk.draw)(project, view)

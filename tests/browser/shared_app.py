@@ -1,12 +1,15 @@
 """One app process for many tests, since each start loads the encoder. A plugin: name it in `pytest_plugins`."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from faithfulness.store import Store
-from faithfulness.usecases import choice
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.project import Project
+from faithfulness.runs import choosing
+from faithfulness.workspace import Workspace, folder_beside
 from tests.browser.harness import App
 from tests.model_server import ModelServer
 
@@ -25,9 +28,10 @@ def _serving(tmp_path_factory):
 def site(_serving, tmp_path):
     """The app, with a new database copied over the last test's."""
     app, _server = _serving
-    Store(tmp_path / "new.db").copy_to(tmp_path / "empty.db")
+    Project(tmp_path / "new.db").store.copy_to(tmp_path / "empty.db")
     with closing(sqlite3.connect(tmp_path / "empty.db")) as empty, closing(sqlite3.connect(app.db)) as live:
         empty.backup(live)
+    shutil.rmtree(folder_beside(app.db), ignore_errors=True)
     logged = len(app.log)
     yield app
     assert "Uncaught app" not in app.log[logged:]
@@ -36,7 +40,7 @@ def site(_serving, tmp_path):
 @pytest.fixture
 def data(site):
     """The app's database, for setting a scene."""
-    return Store(site.db)
+    return Project(site.db)
 
 
 @pytest.fixture
@@ -47,5 +51,12 @@ def llm(_serving, data):
     server.misbehave = lambda request: None
     server.requests.clear()
     server.headers.clear()
-    choice.save(data, choice.Choice("llm", server.base_url, "scripted", 2, price=(1.0, 2.0)))
+    choosing.save(
+        Workspace(data.store.path), JudgeSettings("llm", server.base_url, "scripted", 2, price=(1.0, 2.0))
+    )
     return server
+
+
+def model_of(server):
+    """For judging in the test's own process."""
+    return JudgeSettings("llm", server.base_url, "scripted", 2, typed={server.base_url: server.key})

@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from faithfulness.domain import DEFAULT_QUESTION
-from faithfulness.usecases import choice
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.runs import choosing
+from faithfulness.workspace import Workspace
 from tests.browser.harness import free_port
 from tests.browser.steps import button, check, enter, field, sees, settle, tag_card, visit
 from tests.model_server import ModelServer, prompt_of
@@ -90,8 +92,8 @@ def test_each_error_names_its_cause_and_keeps_what_was_typed(page, site, data):
     refused("", "BUG", "The feedback is empty")
     refused(DESIGN_CASE, "", "There are no tags")
     with ModelServer(key="another key") as server:
-        choice.save(data, choice.Choice("llm", server.base_url, "scripted", 1))
+        choosing.save(Workspace(data.store.path), JudgeSettings("llm", server.base_url, "scripted", 1))
         refused(DESIGN_CASE, "BUG", "key")
     dead = f"127.0.0.1:{free_port()}"
-    choice.save(data, choice.Choice("llm", f"http://{dead}/v1", "scripted", 1))
+    choosing.save(Workspace(data.store.path), JudgeSettings("llm", f"http://{dead}/v1", "scripted", 1))
     refused(DESIGN_CASE, "BUG", dead)

@@ -5,9 +5,9 @@ import json
 from playwright.sync_api import expect
 
 from faithfulness.files.tag_list import read_tags
-from faithfulness.usecases import choice, importing
+from tests.browser.shared_app import model_of
 from tests.browser.steps import as_csv, button, choose, download, enter, field, sees, settle, upload, visit
-from tests.support import DESIGN_CASE, on_disk, review, rows_of, taught
+from tests.support import DESIGN_CASE, judged, on_disk, review, rows_of, taught
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -33,9 +33,7 @@ def view(page, name):
 
 
 def test_a_changed_definition_asks_for_new_verdicts_and_another_look(page, site, data, llm):
-    importing.judge_rows(
-        data, rows_of((CRASH, "BUG")), choice.load(data), {llm.base_url: llm.key}, name="week"
-    )
+    judged(data, rows_of((CRASH, "BUG")), model_of(llm), name="week")
     review(data, CRASH, "BUG", "yes")
     visit(page, site, "tags")
     edit_cell(page, 4, "崩溃或报错")

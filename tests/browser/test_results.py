@@ -5,14 +5,17 @@ import re
 from playwright.sync_api import expect
 
 from faithfulness.domain import Review
-from faithfulness.usecases import audit, choice, demo, importing, review_import
+from faithfulness.quality import audit
+from faithfulness.review import review_import
+from faithfulness.workspace import Workspace
+from tests.browser.shared_app import model_of
 from tests.browser.steps import button, download, go_to, open_demo, sees, settle, visit
-from tests.support import rows_of
+from tests.support import judged, rows_of
 
 pytest_plugins = ["tests.browser.shared_app"]
 
 
-def test_the_demo_answers_a_manager_on_its_first_screen_and_goes_with_one_click(page, site, data):
+def test_the_demo_answers_a_manager_on_its_first_screen_and_is_deleted_like_any_project(page, site, data):
     page.set_viewport_size({"width": 1366, "height": 768})
     open_demo(page, site)
     headline = page.get_by_text(re.compile(r"^\d+% of the tags are right$"))
@@ -38,14 +41,16 @@ def test_the_demo_answers_a_manager_on_its_first_screen_and_goes_with_one_click(
     expect(page).to_have_url(re.compile("/review.*against=1"))
     settle(page)
 
-    button(page, "Leave and delete the demo").click()
+    button(page, "Manage").click()
+    page.get_by_text("Delete this project").click()
+    button(page, "Delete it for good").click()
     sees(page, "There are no runs yet")
-    assert not demo.location(data).exists()
+    assert [project.name for project in Workspace(site.db).projects()] == ["Main"]
 
 
 def test_a_figure_is_unchecked_until_an_audit_is_done_and_the_audit_can_be_extended(page, site, data, llm):
     rows = rows_of(*((f"第{number}条反馈", "BUG,搜索") for number in range(120)))
-    run = importing.judge_rows(data, rows, choice.load(data), {llm.base_url: llm.key}, name="week")
+    run = judged(data, rows, model_of(llm), name="week")
     visit(page, site, "quality")
     sees(page, "The judge supports 50% of the tags")
     sees(page, "Unchecked")

@@ -7,12 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from faithfulness.domain import Row
-from faithfulness.store import Store
-from faithfulness.usecases import audit, importing, library, results, reviewing, tag_list
+from faithfulness.library import erasure, tag_list
+from faithfulness.project import Project
+from faithfulness.quality import audit
+from faithfulness.review import reviewing
+from faithfulness.runs import results
 from tests.browser.harness import PATIENCE_SECONDS, App
 from tests.browser.steps import button, choose, enter, sees, settle
 from tests.model_server import FILTERED, feedback_of
-from tests.support import chosen, judged, query, review, rows_of, tag_id
+from tests.support import judged, query, review, rows_of, tag_id
 
 # Lets a test slow down or cut the line to the server, and notes what each painted frame showed.
 _INSTRUMENTS = """
@@ -43,23 +46,23 @@ def app(tmp_path_factory):
 
 
 @pytest.fixture
-def store(app):
-    return Store(app.db)
+def project(app):
+    return Project(app.db)
 
 
 @pytest.fixture
-def new_run(store, model, request):
+def new_run(project, model, request):
     """The scripted judge rejects BUG and accepts Feed."""
 
     def make(count, tags="Feed,BUG"):
         rows = rows_of(*((f"{request.node.name} {number}", tags) for number in range(count)))
-        return judged(store, rows)
+        return judged(project, rows)
 
     return make
 
 
 @pytest.fixture
-def desk(browser, app, store):
+def desk(browser, app, project):
     contexts = []
 
     def open_desk(run, name="first", **params):
@@ -68,7 +71,7 @@ def desk(browser, app, store):
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         context.add_cookies([{"name": "faithfulness_reviewer", "value": name, "url": app.url}])
         context.add_init_script(_INSTRUMENTS)
-        return Desk(context.new_page(), store, run).open(
+        return Desk(context.new_page(), project, run).open(
             f"{app.url}/review?{urlencode({'run': run.id} | params)}"
         )
 
@@ -79,8 +82,8 @@ def desk(browser, app, store):
 
 
 class Desk:
-    def __init__(self, page, store, run):
-        self.page, self._store, self._run = page, store, run
+    def __init__(self, page, project, run):
+        self.page, self._store, self._run = page, project, run
         self.row = page.locator(".feedback[data-id]")
 
     def open(self, url):
@@ -110,7 +113,7 @@ class Desk:
 
     def stored(self):
         texts = {row.feedback for row, _case in results.of_rows(self._store, self._run.id)}
-        return [review for review in reviewing.current(self._store) if review.feedback in texts]
+        return [review for review in reviewing.exported(self._store) if review.feedback in texts]
 
 
 def said(reviews, tag):
@@ -197,24 +200,24 @@ def test_back_undo_and_skip_leave_each_row_as_it_was_last_shown(new_run, desk):
     sees(at.page, "4 of 4 reviewed")
 
 
-def test_an_added_tag_reaches_the_export_and_not_the_score(store, new_run, desk):
-    judged(store, rows_of(("Sorting is missing", "Sorting")))
+def test_an_added_tag_reaches_the_export_and_not_the_score(project, new_run, desk):
+    judged(project, rows_of(("Sorting is missing", "Sorting")))
     run = new_run(1)
     at = desk(run)
     at.press("f")
     at.page.keyboard.type("sorti")
     at.confirm("Enter")
     at.saved()
-    [(_row, case)] = results.of_rows(store, run.id)
+    [(_row, case)] = results.of_rows(project, run.id)
     assert (case.corrected_tags, case.score) == (["Feed", "Sorting"], 0.5)
 
 
-def test_similar_rows_are_settled_only_once_seen_and_undone_together(store, model, desk):
+def test_similar_rows_are_settled_only_once_seen_and_undone_together(project, model, desk):
     texts = [
         f"The app crashes whenever I open the editor{ending}"
         for ending in ("", " now", " again", " today", "!?")
     ]
-    at = desk(judged(store, rows_of(*((text, "BUG") for text in texts))))
+    at = desk(judged(project, rows_of(*((text, "BUG") for text in texts))))
     at.page.locator(".others button").first.wait_for()  # The local judge has read the run.
     at.page.set_viewport_size({"width": 1366, "height": 420})
     overridden = at.confirm("1")
@@ -249,12 +252,12 @@ def test_two_reviewers_lose_nothing_and_do_nothing_twice(new_run, desk):
     assert {name for _text, name in stored} == desks.keys()
 
 
-def test_a_dispute_and_an_unjudged_tag_wait_for_a_decision(store, model, new_run, desk):
+def test_a_dispute_and_an_unjudged_tag_wait_for_a_decision(project, model, new_run, desk):
     model.misbehave = lambda request: FILTERED if feedback_of(request).endswith(" 1") else None
     run = new_run(2, "Feed")
-    disputed, unjudged = (row.feedback for row, _case in results.of_rows(store, run.id))
-    review(store, disputed, "Feed", "yes", "second")
-    review(store, disputed, "Feed", "no", "third")
+    disputed, unjudged = (row.feedback for row, _case in results.of_rows(project, run.id))
+    review(project, disputed, "Feed", "yes", "second")
+    review(project, disputed, "Feed", "no", "third")
     at = desk(run)
     assert at.confirm() == unjudged
     sees(at.page, "Ignored: decide each tag")
@@ -268,12 +271,12 @@ def test_a_dispute_and_an_unjudged_tag_wait_for_a_decision(store, model, new_run
     ]
 
 
-def test_a_verdict_that_comes_while_its_row_is_on_screen_changes_nothing_there(store, model, desk):
+def test_a_verdict_that_comes_while_its_row_is_on_screen_changes_nothing_there(project, model, desk):
     rows = rows_of(*((f"still being judged {number}", "BUG") for number in range(3)))
-    at = desk(importing.judge_rows(store, rows, chosen("llm"), {}, name="going", limit=1))
+    at = desk(judged(project, rows, name="going", limit=1))
     first = at.confirm()
     at.saved()
-    importing.judge_rows(store, rows, chosen("llm"), {}, name="going")
+    judged(project, rows, name="going")
     at.press("1", "b")
     at.confirm("1")  # Its answer brings a new hand.
     at.saved()
@@ -282,18 +285,18 @@ def test_a_verdict_that_comes_while_its_row_is_on_screen_changes_nothing_there(s
     assert said(at.saved(), "BUG") == {first: "yes", second: "yes", third: "no"}
 
 
-def test_rows_in_hand_survive_an_erasure_and_a_merge(store, new_run, desk):
+def test_rows_in_hand_survive_an_erasure_and_a_merge(project, new_run, desk):
     run = new_run(3, "Feed,Timeline")
     at = desk(run)
-    library.erase(store, int(at.row.get_attribute("data-id")))
-    tag_list.merge(store, tag_id(store, "Timeline"), tag_id(store, "Feed"))
+    erasure.erase(project, int(at.row.get_attribute("data-id")))
+    tag_list.merge(project, tag_id(project, "Timeline"), tag_id(project, "Feed"))
     _erased, *kept = (at.confirm() for _ in range(3))
     assert sorted((r.feedback, r.tag) for r in at.saved()) == [(text, "Feed") for text in sorted(kept)]
 
 
-def test_an_audit_and_a_comparison_hide_the_judge(store, new_run, desk):
+def test_an_audit_and_a_comparison_hide_the_judge(project, new_run, desk):
     run, retagged = new_run(5), new_run(5, "Feed,Praise")
-    drawn = [row.feedback for row in audit.draw(store, run.id, 2)]
+    drawn = [row.feedback for row in audit.draw(project, run.id, 2)]
     for at, tags in ((desk(run, state="audit"), 2), (desk(retagged, against=run.id), 3)):
         expect(at.page.locator(".verdict")).to_have_text([re.compile("Right")] * tags)
         expect(at.page.locator(".card")).not_to_contain_text(re.compile("Judge|Wrong|unsure"))
@@ -306,7 +309,7 @@ def test_an_audit_and_a_comparison_hide_the_judge(store, new_run, desk):
         at.saved()
 
 
-def test_a_link_reopens_the_view_and_the_table_undoes_in_one_step(store, model, desk):
+def test_a_link_reopens_the_view_and_the_table_undoes_in_one_step(project, model, desk):
     rows = [
         Row(
             str(n),
@@ -316,7 +319,7 @@ def test_a_link_reopens_the_view_and_the_table_undoes_in_one_step(store, model, 
         )
         for n in range(10)
     ]
-    at = desk(judged(store, rows), column="channel", value="web")
+    at = desk(judged(project, rows), column="channel", value="web")
     choose(at.page, re.compile("Tag$"), "BUG")
     settle(at.page)
     enter(at.page, "Text", "排序")
@@ -337,19 +340,19 @@ def test_a_link_reopens_the_view_and_the_table_undoes_in_one_step(store, model, 
     assert at.stored() == []
 
 
-def test_a_step_left_unsent_arrives_later_and_yields_to_a_newer_review(store, new_run, desk):
+def test_a_step_left_unsent_arrives_later_and_yields_to_a_newer_review(project, new_run, desk):
     at = desk(new_run(3, "BUG"))
     at.page.evaluate("window.cut = true")
     kept, revised = at.confirm("1"), at.confirm("1")
     url, context = at.page.url, at.page.context
     at.page.close()
-    review(store, revised, "BUG", "no", "first")
+    review(project, revised, "BUG", "no", "first")
     at.page = context.new_page()
     at.open(url)
     assert said(at.saved(), "BUG") == {kept: "yes", revised: "no"}
 
 
-def test_a_saved_review_survives_a_kill_and_an_unsent_one_follows_the_restart(app, store, new_run, desk):
+def test_a_saved_review_survives_a_kill_and_an_unsent_one_follows_the_restart(app, project, new_run, desk):
     at = desk(new_run(5))
     saved = at.confirm()
     at.saved()
@@ -363,4 +366,4 @@ def test_a_saved_review_survives_a_kill_and_an_unsent_one_follows_the_restart(ap
     assert said(at.saved(), "BUG") == {saved: "no", unsent: "yes"}
     assert at.confirm() == in_hand
     assert said(at.saved(), "BUG")[in_hand] == "yes"
-    assert query(store, "PRAGMA integrity_check") == [("ok",)]
+    assert query(project, "PRAGMA integrity_check") == [("ok",)]

@@ -6,7 +6,10 @@ from threading import Event
 from playwright.sync_api import expect
 
 from faithfulness.files.rows import read_rows
-from faithfulness.usecases import choice, runs
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.runs import choosing
+from faithfulness.store import runs
+from faithfulness.workspace import Workspace
 from tests.browser.steps import (
     as_csv,
     button,
@@ -85,7 +88,7 @@ def test_a_refused_file_can_be_mended_by_choosing_columns_or_pasting(page, site,
     page.get_by_label("Cells copied").fill("反馈\t标签\n搜索不到作者\t搜索\n会员太贵\t会员")
     button(page, "Read the cells").click()
     sees(page.get_by_role("table"), "会员太贵")
-    assert runs.newest_first(data) == []
+    assert data.read(runs.newest_first) == []
 
 
 def test_a_model_is_costed_then_tried_and_its_failures_are_retried(page, site, llm):
@@ -146,7 +149,7 @@ def test_after_a_kill_a_run_resumes_unless_its_key_went_with_the_tab(page, site,
         holds = [hold_after(server, 4) for server in (llm, other)]
         visit(page, site)
         sees(import_rows(page, "server key"), "Judging")
-        choice.save(data, choice.Choice("llm", other.base_url, "other", 2))
+        choosing.save(Workspace(data.store.path), JudgeSettings("llm", other.base_url, "other", 2))
         go_to(page, "Settings")
         enter(page, "API key", other.key)
         expect(page.get_by_placeholder("A key is set")).to_be_visible()

@@ -7,8 +7,11 @@ from playwright.sync_api import expect
 
 from faithfulness.domain import Review, Row, Tag
 from faithfulness.judges.encoder import Encoder
-from faithfulness.usecases import audit, choice, importing, review_import, tag_list
+from faithfulness.library import tag_list
+from faithfulness.quality import audit
+from faithfulness.review import review_import
 from tests.browser.harness import App
+from tests.browser.shared_app import model_of
 from tests.browser.steps import (
     as_csv,
     button,
@@ -23,7 +26,7 @@ from tests.browser.steps import (
     visit,
 )
 from tests.model_server import asked, completion, error, feedback_of
-from tests.support import DESIGN_CASE
+from tests.support import DESIGN_CASE, judged
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -74,7 +77,7 @@ def set_scene(data, llm):
             Row(marked(n), marked(f"feedback {n}"), tags, {marked("column"): marked("cell")})
             for n in range(12)
         ]
-        run = importing.judge_rows(data, rows, choice.load(data), {llm.base_url: llm.key}, name=marked(name))
+        run = judged(data, rows, model_of(llm), name=marked(name))
         audit.draw(data, run.id, len(rows))
     said = [(row.feedback, tag, verdict) for row in rows for tag, verdict in ((wrong, "no"), (right, "yes"))]
     review_import.import_reviews(

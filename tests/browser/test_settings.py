@@ -1,8 +1,11 @@
 """Choosing a model, where keys may go, and the backup."""
 
+from io import BytesIO
+from zipfile import ZipFile
+
 from playwright.sync_api import expect
 
-from faithfulness.store import Store
+from faithfulness.project import Project
 from tests.browser.steps import button, check, choose, download, enter, field, go_to, sees, visit
 from tests.model_server import ModelServer
 from tests.support import DESIGN_CASE, on_disk, review, taught
@@ -55,5 +58,5 @@ def test_a_key_goes_only_to_its_own_address_and_is_kept_nowhere(page, site, data
 def test_the_backup_is_a_whole_database(page, site, data, tmp_path):
     review(data, DESIGN_CASE, "BUG", "no")
     visit(page, site, "settings")
-    (tmp_path / "backup.db").write_bytes(download(page, "Download a backup"))
-    assert taught(Store(tmp_path / "backup.db")) == {(DESIGN_CASE, "BUG"): "no"}
+    ZipFile(BytesIO(download(page, "Download a backup"))).extractall(tmp_path)
+    assert taught(Project(tmp_path / site.db.name)) == {(DESIGN_CASE, "BUG"): "no"}

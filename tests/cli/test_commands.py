@@ -71,18 +71,18 @@ def test_an_unjudged_tag_exits_1_and_the_same_command_carries_on(model):
         ("trial", "at least 10"),
     ],
 )
-def test_a_refusal_exits_2_with_its_remedy_and_stores_nothing(store, command, words):
+def test_a_refusal_exits_2_with_its_remedy_and_stores_nothing(project, command, words):
     result = run(command, code=2)
     assert words in result.stderr
     assert result.stdout == ""
-    assert query(store, "SELECT * FROM feedback") == []
+    assert query(project, "SELECT * FROM feedback") == []
 
 
-def test_an_estimate_sends_and_stores_nothing(store, model):
+def test_an_estimate_sends_and_stores_nothing(project, model):
     said = run("judge week.csv --estimate").stdout
     assert model.base_url in said
     assert "4 requests" in said  # For each of two rows, its new tags' statements and its verdicts.
-    assert (model.requests, query(store, "SELECT * FROM runs")) == ([], [])
+    assert (model.requests, query(project, "SELECT * FROM runs")) == ([], [])
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl", "xlsx"])
@@ -132,7 +132,7 @@ def test_a_report_fails_without_an_audit_or_under_its_bar(model):
     assert "of the tags are right" in run("report many --fail-under 0.8", code=1).stdout
 
 
-def test_the_real_command_resumes_after_kill_9(store, model):
+def test_the_real_command_resumes_after_kill_9(project, model):
     Path("many.csv").write_text("feedback,tags\n" + "".join(f"row {n},BUG\n" for n in range(100)))
     command = [FAITHFULNESS, "judge", "many.csv", "--judge", "llm", "--concurrency", "4", "--format", "jsonl"]
     model.delay = 0.1
@@ -171,3 +171,18 @@ def test_a_file_name_in_another_encoding_and_a_closed_pipe_end_without_a_traceba
         process.stdout.close()
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == 141
+
+
+def test_a_command_that_writes_creates_its_project_and_one_that_reads_does_not(model, monkeypatch):
+    assert "no project named Notes" in run("--project Notes runs", 2).stderr
+    assert "Created the project Notes" in run("--project Notes judge week.csv --judge llm").stderr
+    assert (run("projects").stdout, run("runs").stdout) == ("Main\nNotes\n", "")
+    monkeypatch.setenv("FAITHFULNESS_PROJECT", "notes")
+    name, _date, *rest = run("runs").stdout.strip().split("\t")
+    assert (name, rest) == ("week", ["3", "scripted", "done"])
+
+
+def test_a_refused_command_leaves_no_new_project(model):
+    model.key = "another"
+    run("--project Notes judge week.csv --judge llm", 2)
+    assert run("projects").stdout == "Main\n"

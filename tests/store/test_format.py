@@ -5,18 +5,29 @@ from pathlib import Path
 
 import pytest
 
-from faithfulness.store import Store
-from faithfulness.usecases import check, choice, library, quality, results, reviewing, runs, tag_list
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.project import Project
+from faithfulness.quality import precision
+from faithfulness.review import reviewing
+from faithfulness.runs import catalogue, check, choosing, results
+from faithfulness.store import examples, tags
+from faithfulness.workspace import Workspace
+from tests import workers
 from tests.support import DESIGN_CASE, query, records, review, taught
 
 
-@pytest.fixture
-def old(tmp_path):
-    return Store(Path(shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / "old.db")))
+@pytest.fixture(params=[False, True], ids=["as saved", "after a killed upgrade"])
+def old(tmp_path, request):
+    path = Path(shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / "old.db"))
+    if request.param:
+        process, _heard = workers.start(workers.die_halfway_through_an_upgrade, path)
+        process.join()
+        assert process.exitcode == -9
+    return Project(path)
 
 
 def test_its_runs_are_whole(old):
-    run = runs.named(old, "model week")
+    run = catalogue.named(old, "model week")
     assert [(r["id"], r["feedback"], r["score"]) for r in records(old, run)] == [
         ("007", DESIGN_CASE, 0.5),
         ("8", "It crashes", 1),
@@ -29,9 +40,11 @@ def test_its_runs_are_whole(old):
     examples, exchange = check.evidence(old, case.tags[1].judgement)
     assert [example.feedback for example in examples] == ["排序很乱"]
     assert "只是不合心意" in exchange.prompt
-    assert quality.of_run(old, run.id).precision.estimate == 0.75
+    assert precision.of_run(old, run.id).precision.estimate == 0.75
     assert all(
-        0 < v["probability"] < 1 for r in records(old, runs.named(old, "local week")) for v in r["verdicts"]
+        0 < v["probability"] < 1
+        for r in records(old, catalogue.named(old, "local week"))
+        for v in r["verdicts"]
     )
 
 
@@ -42,20 +55,35 @@ def test_its_reviews_tags_and_settings_are_whole(old):
         (DESIGN_CASE, "Improvement"): "yes",
         ("It crashes", "BUG"): "yes",
     }
-    assert [library.search(old, shelf)[1] for shelf in ("pinned", "retired")] == [1, 1]
-    assert [[side.reviewer for side in sides] for sides in library.disputes(old)] == [["first", "second"]]
+    assert [old.read(examples.search, shelf)[1] for shelf in ("pinned", "retired")] == [1, 1]
+    assert [[side.reviewer for side in sides] for sides in old.read(examples.disputes)] == [
+        ["first", "second"]
+    ]
     assert [event.undone for event in reviewing.history(old, 1)] == [True, False]
-    follow, bug, _improvement = tag_list.by_id(old).values()
+    follow, bug, _improvement = old.read(tags.by_id).values()
     assert (follow.aliases, follow.one_a_row, follow.reworded) == (
         ("关注列表",),
         True,
         {"zh": "这条反馈说的是关注页。"},
     )
     assert (bug.kind, bug.definition, bug.aliases) == ("type", "Something is broken.", ("Crash",))
-    assert choice.load(old) == choice.Choice("llm", "http://localhost:11434/v1", "scripted", 2, (1.0, 2.0))
+    assert choosing.load(Workspace(old.store.path)) == JudgeSettings(
+        "llm", "http://localhost:11434/v1", "scripted", 2, (1.0, 2.0)
+    )
 
 
 def test_it_takes_new_work(old):
     review(old, "Slow", "BUG", "no")
     assert taught(old)["Slow", "BUG"] == "no"
     assert query(old, "PRAGMA foreign_key_check") == []
+
+
+def test_an_upgrade_shows_progress_and_keeps_the_demo_as_a_project(tmp_path):
+    (tmp_path / "team-demo").mkdir()
+    shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / "team-demo" / "demo.db")
+    shares = []
+    workspace = Workspace(tmp_path / "team.db", shares.append)
+    assert [project.name for project in workspace.projects()] == ["Main", "demo"]
+    assert len(taught(workspace.named("Demo"))) == 4
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1], len(shares) > 5) == (0, 1, True)

@@ -6,64 +6,68 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from faithfulness.domain import Review
-from faithfulness.store import Store
+from faithfulness.library import curating
+from faithfulness.project import Project
+from faithfulness.review import review_import, reviewing
+from faithfulness.store import examples, reviews
 from faithfulness.store.reviews import NewReview
-from faithfulness.usecases import library, review_import, reviewing
-from tests.support import imported, judged, query, records, review, rows_of, taught
+from tests.support import curate, imported, judged, query, records, review, rows_of, taught
 
 OLD, NEW = "2026-01-01T00:00:00.000000+00:00", "2026-06-01T00:00:00.000000+00:00"
 
 
-def test_a_review_wins_wherever_the_feedback_and_tag_appear_again(store, model):
-    review(store, "It  CRASHES", "ｂｕｇ", "yes", reason="a crash")
-    [verdict] = records(store, judged(store, rows_of(("it crashes", "BUG"))))[0]["verdicts"]
+def test_a_review_wins_wherever_the_feedback_and_tag_appear_again(project, model):
+    review(project, "It  CRASHES", "ｂｕｇ", "yes", reason="a crash")
+    [verdict] = records(project, judged(project, rows_of(("it crashes", "BUG"))))[0]["verdicts"]
     assert (verdict["verdict"], verdict["source"], verdict["reason"]) == ("yes", "review", "a crash")
 
 
-def test_a_dispute_shows_the_judges_verdict_and_teaches_nothing_until_settled(store, model):
-    run = judged(store, rows_of(("slow", "BUG")))
-    review(store, "slow", "BUG", "yes", "first")
-    review(store, "slow", "BUG", "no", "second")
-    [verdict] = records(store, run)[0]["verdicts"]
+def test_a_dispute_shows_the_judges_verdict_and_teaches_nothing_until_settled(project, model):
+    run = judged(project, rows_of(("slow", "BUG")))
+    review(project, "slow", "BUG", "yes", "first")
+    review(project, "slow", "BUG", "no", "second")
+    [verdict] = records(project, run)[0]["verdicts"]
     assert (verdict["verdict"], verdict["source"], verdict["disputed"]) == ("no", "judge", True)
-    assert taught(store) == {}
-    assert len(list(reviewing.current(store))) == 2
+    assert taught(project) == {}
+    assert len(list(reviewing.exported(project))) == 2
 
-    [sides] = library.disputes(store)
-    library.settle(store, sides[0], "third")
-    assert taught(store) == {("slow", "BUG"): "yes"}
-    assert len([event for event in reviewing.history(store, sides[0].feedback_id) if not event.by_judge]) == 3
-
-
-def test_an_older_review_never_replaces_a_newer_one(store):
-    review(store, "slow", "BUG", "no", time=NEW)
-    review(store, "slow", "BUG", "yes", time=OLD, state="retired")
-    assert taught(store) == {("slow", "BUG"): "no"}
+    [sides] = project.read(examples.disputes)
+    curating.settle(project, sides[0], "third")
+    assert taught(project) == {("slow", "BUG"): "yes"}
+    assert (
+        len([event for event in reviewing.history(project, sides[0].feedback_id) if not event.by_judge]) == 3
+    )
 
 
-def test_an_export_imports_whole_and_twice_changes_nothing(store, tmp_path):
-    review(store, "slow", "BUG", "no", time=OLD, state="pinned", reason="=1+1", override=True)
-    review(store, "fast", "BUG", "no", "first")
-    review(store, "fast", "BUG", "yes", "second")
-    exported, other = list(reviewing.current(store)), Store(tmp_path / "other.db")
+def test_an_older_review_never_replaces_a_newer_one(project):
+    review(project, "slow", "BUG", "no", time=NEW)
+    review(project, "slow", "BUG", "yes", time=OLD, state="retired")
+    assert taught(project) == {("slow", "BUG"): "no"}
+
+
+def test_an_export_imports_whole_and_twice_changes_nothing(project, tmp_path):
+    review(project, "slow", "BUG", "no", time=OLD, state="pinned", reason="=1+1", override=True)
+    review(project, "fast", "BUG", "no", "first")
+    review(project, "fast", "BUG", "yes", "second")
+    exported, other = list(reviewing.exported(project)), Project(tmp_path / "other.db")
     assert [review_import.import_reviews(other, exported) for _ in range(2)] == [3, 0]
-    assert list(reviewing.current(other)) == exported
+    assert list(reviewing.exported(other)) == exported
 
 
-def test_an_import_brings_a_changed_example_state(store, tmp_path):
-    review(store, "slow", "BUG", "no")
-    other = Store(tmp_path / "other.db")
-    review_import.import_reviews(other, list(reviewing.current(store)))
-    library.set_state(store, library.search(store, "in use")[0], "retired")
-    review_import.import_reviews(other, list(reviewing.current(store)))
+def test_an_import_brings_a_changed_example_state(project, tmp_path):
+    review(project, "slow", "BUG", "no")
+    other = Project(tmp_path / "other.db")
+    review_import.import_reviews(other, list(reviewing.exported(project)))
+    curate(project, "retired")
+    review_import.import_reviews(other, list(reviewing.exported(project)))
     assert taught(other) == {}
 
 
-def test_only_a_review_that_differs_from_the_judge_is_an_override(store, model):
-    judged(store, rows_of(("slow", "BUG,Speed")))
-    review(store, "slow", "BUG", "yes")
-    review(store, "slow", "Speed", "yes")
-    assert {r.tag: r.override for r in reviewing.current(store)} == {"BUG": True, "Speed": False}
+def test_only_a_review_that_differs_from_the_judge_is_an_override(project, model):
+    judged(project, rows_of(("slow", "BUG,Speed")))
+    review(project, "slow", "BUG", "yes")
+    review(project, "slow", "Speed", "yes")
+    assert {r.tag: r.override for r in reviewing.exported(project)} == {"BUG": True, "Speed": False}
 
 
 @pytest.mark.parametrize(
@@ -75,10 +79,10 @@ def test_only_a_review_that_differs_from_the_judge_is_an_override(store, model):
         "UPDATE judgements SET reason = 'other'",
     ],
 )
-def test_the_database_itself_refuses_edits(store, model, sql):
-    judged(store, rows_of(("slow", "BUG")))
-    review(store, "slow", "BUG", "yes")
-    with pytest.raises(sqlite3.IntegrityError), store.writing() as db:
+def test_the_database_itself_refuses_edits(project, model, sql):
+    judged(project, rows_of(("slow", "BUG")))
+    review(project, "slow", "BUG", "yes")
+    with pytest.raises(sqlite3.IntegrityError), project.writing() as db:
         db.execute(sql)
 
 
@@ -96,48 +100,50 @@ _files = count()
 )
 @given(st.lists(saves | st.integers(0, 9), max_size=10))
 def test_any_saves_and_undos_come_to_what_those_not_undone_say(tmp_path, steps):
-    store = Store(tmp_path / f"{next(_files)}.db")
-    imported(store, rows_of(("slow", "BUG")))
+    project = Project(tmp_path / f"{next(_files)}.db")
+    imported(project, rows_of(("slow", "BUG")))
     standing = {}
     for step in steps:
         if isinstance(step, tuple):
             new = [NewReview(1, 1, *step[:2], replaces=step[2])]
-            action = reviewing.save(store, new)
-            reviewing.save(store, new, action=action)  # Sent twice.
+            action = reviewing.save(project, new)
+            reviewing.save(project, new, action=action)  # Sent twice.
             standing[action] = step
         elif standing:
             action = list(standing)[step % len(standing)]
-            reviewing.undo(store, action)
+            project.write(reviews.undo, action)
             del standing[action]
 
     expected = {}
     for reviewer, verdict, replaces in standing.values():
         expected = ({} if replaces == "all" else expected) | {reviewer: verdict}
-    assert {r.reviewer: r.verdict for r in reviewing.current(store)} == expected
-    assert bool(taught(store)) == (len(set(expected.values())) == 1)
-    assert query(store, "SELECT reviewed FROM cases") == [(bool(expected),)]
-    assert query(store, "SELECT count(*) FROM reviews") == [(sum(isinstance(step, tuple) for step in steps),)]
+    assert {r.reviewer: r.verdict for r in reviewing.exported(project)} == expected
+    assert bool(taught(project)) == (len(set(expected.values())) == 1)
+    assert query(project, "SELECT reviewed FROM cases") == [(bool(expected),)]
+    assert query(project, "SELECT count(*) FROM reviews") == [
+        (sum(isinstance(step, tuple) for step in steps),)
+    ]
 
 
-def test_a_file_imported_again_does_not_revert_a_correction(store):
-    review(store, "slow", "BUG", "yes")
-    reviewing.save(store, [NewReview(1, 1, "first", "no")])
-    review(store, "slow", "BUG", "yes")
-    assert taught(store) == {("slow", "BUG"): "no"}
+def test_a_file_imported_again_does_not_revert_a_correction(project):
+    review(project, "slow", "BUG", "yes")
+    reviewing.save(project, [NewReview(1, 1, "first", "no")])
+    review(project, "slow", "BUG", "yes")
+    assert taught(project) == {("slow", "BUG"): "no"}
 
 
-def test_a_reviewers_last_word_in_a_file_counts_and_the_others_are_kept(store):
+def test_a_reviewers_last_word_in_a_file_counts_and_the_others_are_kept(project):
     given = [Review("slow", "BUG", verdict, reviewer="first") for verdict in ("yes", "no")]
-    assert [review_import.import_reviews(store, given) for _ in range(2)] == [2, 0]
-    assert taught(store) == {("slow", "BUG"): "no"}
-    assert review_import.import_reviews(store, given[:1]) == 1
+    assert [review_import.import_reviews(project, given) for _ in range(2)] == [2, 0]
+    assert taught(project) == {("slow", "BUG"): "no"}
+    assert review_import.import_reviews(project, given[:1]) == 1
 
 
-def test_a_settlement_settles_wherever_it_is_imported(store, tmp_path):
-    review(store, "slow", "BUG", "yes", "first")
-    review(store, "slow", "BUG", "no", "second")
-    other = Store(tmp_path / "other.db")
-    review_import.import_reviews(other, list(reviewing.current(store)))
-    library.settle(store, library.disputes(store)[0][0], "third")
-    review_import.import_reviews(other, list(reviewing.current(store)))
+def test_a_settlement_settles_wherever_it_is_imported(project, tmp_path):
+    review(project, "slow", "BUG", "yes", "first")
+    review(project, "slow", "BUG", "no", "second")
+    other = Project(tmp_path / "other.db")
+    review_import.import_reviews(other, list(reviewing.exported(project)))
+    curating.settle(project, project.read(examples.disputes)[0][0], "third")
+    review_import.import_reviews(other, list(reviewing.exported(project)))
     assert taught(other) == {("slow", "BUG"): "yes"}

@@ -2,24 +2,25 @@
 
 import streamlit as st
 
-from faithfulness.domain import Verdict
+from faithfulness.domain import Example, Verdict
 from faithfulness.i18n import _, ngettext
-from faithfulness.store import Store
-from faithfulness.store.examples import Listed
+from faithfulness.library import curating, erasure
+from faithfulness.project import Project
+from faithfulness.store import examples, tags
 from faithfulness.text import shorten
-from faithfulness.ui import actions, session, show, verdicts
-from faithfulness.ui.actions import on
-from faithfulness.usecases import library, tag_list
+from faithfulness.ui import session
+from faithfulness.ui.widgets import actions, history, show
+from faithfulness.ui.widgets.actions import on
 
 _VERDICTS: list[Verdict] = ["yes", "no"]
 
 
-def write(store: Store) -> None:
+def write(project: Project) -> None:
     state = st.session_state
 
     def save() -> None:
         text, tag, verdict, reason = (state[f"new {part}"] for part in ("text", "tag", "verdict", "reason"))
-        library.write(store, text, tag or "", verdict, reason, session.reviewer())
+        curating.write(project, text, tag or "", verdict, reason, session.reviewer())
         state["new text"] = state["new reason"] = ""
         actions.tell(_("Saved."))
 
@@ -27,7 +28,7 @@ def write(store: Store) -> None:
     with st.form("write example", border=False):
         st.text_area(_("Feedback"), key="new text")
         left, right = st.columns(2)
-        names = [tag.name for tag in tag_list.by_id(store).values()]
+        names = [tag.name for tag in project.read(tags.by_id).values()]
         left.selectbox(
             _("Tag"), names, None, key="new tag", accept_new_options=True, placeholder=_("Choose or type one")
         )
@@ -37,18 +38,20 @@ def write(store: Store) -> None:
         st.form_submit_button(_("Save example"), type="primary", on_click=on(save))
 
 
-def edit(store: Store, example: Listed) -> None:
+def edit(project: Project, example: Example) -> None:
     show.text(example.feedback, "feedback")
-    show.line(show.strong(example.tag), show.quiet(f"{example.reviewer} · {show.local_time(example.time)}"))
+    show.line(
+        show.strong(example.tag.name), show.quiet(f"{example.reviewer} · {show.local_time(example.time)}")
+    )
     with st.form(f"edit {example.id}", border=False):
         verdict = _verdict_input(example.verdict, f"verdict {example.id}")
         reason = st.text_input(_("Reason"), example.reason, max_chars=1000)
         statement = st.text_input(_("Statement"), example.statement, max_chars=1000)
         if st.form_submit_button(_("Save changes"), type="primary"):
-            library.edit(store, example, session.reviewer(), verdict, reason, statement)
+            curating.edit(project, example, session.reviewer(), verdict, reason, statement)
             actions.tell(_("Saved."))
             actions.close_dialog()
-    seen = library.shown_to(store, example)
+    seen = project.read(examples.shown_to, example.feedback_id, example.tag.id)
     with st.container(gap="xxsmall"):
         with st.expander(
             ngettext("Shown to {n} verdict", "Shown to {n} verdicts", len(seen)), type="compact"
@@ -59,11 +62,11 @@ def edit(store: Store, example: Listed) -> None:
             ]
             show.table([_("Feedback"), _("Judge"), _("People")], rows, _("Verdicts"))
         with st.expander(_("History of this feedback"), type="compact"):
-            verdicts.history(store, example.feedback_id)
-    erase_button(store, example.feedback_id)
+            history.draw(project, example.feedback_id)
+    erase_button(project, example.feedback_id)
 
 
-def erase_button(store: Store, feedback_id: int) -> None:
+def erase_button(project: Project, feedback_id: int) -> None:
     with st.popover(_("Delete for good"), icon=":material/delete_forever:"), st.container(width=360):
         st.write(
             _(
@@ -73,7 +76,7 @@ def erase_button(store: Store, feedback_id: int) -> None:
         )
         if st.button(_("Yes, delete it"), key=f"erase {feedback_id}", type="primary"):
             with st.spinner(_("Deleting…")):
-                library.erase(store, feedback_id)
+                erasure.erase(project, feedback_id)
                 actions.tell(_("Deleted for good. Backups and exports made earlier still hold it."))
             actions.close_dialog()
 

@@ -2,18 +2,19 @@
 
 import streamlit as st
 
-from faithfulness.domain import Verdict
+from faithfulness.domain import Example, Verdict
 from faithfulness.i18n import _
-from faithfulness.store import Store
-from faithfulness.store.examples import Listed
-from faithfulness.ui import links, session, show
-from faithfulness.ui.actions import on
+from faithfulness.library import curating, tag_list
+from faithfulness.project import Project
+from faithfulness.store import examples
+from faithfulness.ui import session
 from faithfulness.ui.examples import shelf
-from faithfulness.usecases import library, tag_list
+from faithfulness.ui.widgets import links, show
+from faithfulness.ui.widgets.actions import on
 
 
-def coverage(store: Store) -> None:
-    entries = tag_list.entries(store)
+def coverage(project: Project) -> None:
+    entries = tag_list.entries(project)
     if not entries:
         show.notice(_("There are no tags yet."))
         return
@@ -38,9 +39,9 @@ def coverage(store: Store) -> None:
     )
 
 
-def problems(store: Store) -> None:
-    disputes, hurting = library.disputes(store), library.hurting(store)
-    opposed = library.contradictions(store)
+def problems(project: Project) -> None:
+    disputes, hurting = project.read(examples.disputes), curating.hurting(project)
+    opposed = curating.contradictions(project)
     if not (disputes or hurting or opposed):
         show.notice(
             _("No disputes, no examples that seem to hurt, and none that contradict each other."), "success"
@@ -49,27 +50,30 @@ def problems(store: Store) -> None:
         st.header(_("Disputed"), anchor=False)
         st.caption(_("These teach the judge nothing until someone settles them."))
     for sides in disputes:
-        _dispute(store, sides)
+        _dispute(project, sides)
     if hurting:
         st.header(_("Seem to hurt"), anchor=False)
     for example, outcome in hurting:
         with st.container(border=True):
-            shelf.row(store, example, outcome)
+            shelf.row(project, example, outcome)
     if opposed:
         st.header(_("Nearly the same, with opposite verdicts"), anchor=False)
     for number, pair in enumerate(opposed):
         with st.container(border=True):
             for example in pair:
-                shelf.row(store, example, place=f"opposed {number}")
+                shelf.row(project, example, place=f"opposed {number}")
 
 
-def _dispute(store: Store, sides: list[Listed]) -> None:
+def _dispute(project: Project, sides: list[Example]) -> None:
     with st.container(border=True, gap="xsmall"):
         show.text(sides[0].feedback)
         for side in sides:
             with st.container(horizontal=True, vertical_alignment="center"):
                 show.line(
-                    show.verdict(side.verdict), show.strong(side.tag), show.quiet(side.reviewer), side.reason
+                    show.verdict(side.verdict),
+                    show.strong(side.tag.name),
+                    show.quiet(side.reviewer),
+                    side.reason,
                 )
-                settle = on(library.settle, store, side, session.reviewer())
+                settle = on(curating.settle, project, side, session.reviewer())
                 st.button(_("Settle this way"), key=f"settle {side.id}", size="medium", on_click=settle)

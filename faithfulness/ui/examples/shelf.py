@@ -5,21 +5,23 @@ from typing import cast
 
 import streamlit as st
 
-from faithfulness.domain import ExampleState, Verdict
+from faithfulness.domain import Example, ExampleState, Verdict
 from faithfulness.i18n import _, ngettext
-from faithfulness.store import Store
-from faithfulness.store.examples import Listed, Outcome, Shelf
+from faithfulness.library import curating
+from faithfulness.project import Project
+from faithfulness.store import examples, reviews, tags
+from faithfulness.store.examples import Aftermath, Shelf
 from faithfulness.text import shorten
-from faithfulness.ui import actions, links, session, show
-from faithfulness.ui.actions import on
+from faithfulness.ui import session
 from faithfulness.ui.examples import editor
-from faithfulness.usecases import library, tag_list
+from faithfulness.ui.widgets import actions, links, show
+from faithfulness.ui.widgets.actions import on
 
 _PER_PAGE = 10
 
 
-def browse(store: Store) -> None:
-    tags = {str(id): tag.name for id, tag in tag_list.by_id(store).items()}
+def browse(project: Project) -> None:
+    names = {str(id): tag.name for id, tag in project.read(tags.by_id).items()}
     shelves = {
         "in use": _("In use"),
         "pinned": _("Pinned"),
@@ -29,19 +31,19 @@ def browse(store: Store) -> None:
     }
     with st.container(horizontal=True):
         text = links.search(_("Search"), "text")
-        tag = links.select(_("Tag"), "tag", {"": _("Any")} | tags)
+        tag = links.select(_("Tag"), "tag", {"": _("Any")} | names)
         verdict = links.select(_("Verdict"), "verdict", {"": _("Any"), "yes": _("Right"), "no": _("Wrong")})
         shelf = links.select(_("Show"), "shelf", shelves, "in use")
-    found, total = library.search(
-        store, cast(Shelf, shelf), text, int(tag) if tag else None, cast(Verdict, verdict) or None
+    found, total = project.read(
+        examples.search, cast(Shelf, shelf), text, int(tag) if tag else None, cast(Verdict, verdict) or None
     )
     if found:
         listed = _("The newest {count} are listed.", count=len(found)) if total > len(found) else ""
         show.line(show.quiet(ngettext("{n} example.", "{n} examples.", total) + f" {listed}"))
-        outcomes, rows = library.outcomes(store), st.container(gap="xsmall")
+        outcomes, rows = project.read(examples.aftermaths), st.container(gap="xsmall")
         for example in actions.paged(found, _PER_PAGE, key=f"page {text} {tag} {verdict} {shelf}"):
             with rows.container(border=True):
-                row(store, example, outcomes.get(example.id), outdated=shelf == "outdated")
+                row(project, example, outcomes.get(example.id), outdated=shelf == "outdated")
     elif text or tag or verdict or shelf != "in use":
         show.notice(_("No examples match these filters."))
     else:
@@ -54,14 +56,19 @@ def browse(store: Store) -> None:
 
 
 def row(
-    store: Store, example: Listed, outcome: Outcome | None = None, *, outdated: bool = False, place: str = ""
+    project: Project,
+    example: Example,
+    outcome: Aftermath | None = None,
+    *,
+    outdated: bool = False,
+    place: str = "",
 ) -> None:
     """`place` tells apart the rows of an example that a page shows more than once."""
-    key = f"{place} {example.feedback_id} {example.tag_id}"
+    key = f"{place} {example.feedback_id} {example.tag.id}"
 
     def state_button(label: str, icon: str, state: ExampleState, done: str) -> None:
         def change() -> None:
-            library.set_state(store, [example], state)
+            project.write(reviews.curate, [(example.id, state)])
             actions.tell(done)
 
         st.button(label, f"{state} {key}", icon=f":material/{icon}:", size="medium", on_click=on(change))
@@ -70,14 +77,14 @@ def row(
         _summary(example, outcome)
         if outdated:
             unchanged = (example.verdict, example.reason, example.statement)
-            renew = on(library.edit, store, example, session.reviewer(), *unchanged)
+            renew = on(curating.edit, project, example, session.reviewer(), *unchanged)
             st.button(
                 _("Still holds"), f"renew {key}", icon=":material/check:", size="medium", on_click=renew
             )
-        if example.state == "retired":
+        if example.retired:
             state_button(_("Restore"), "restore", "active", _("Restored."))
         else:
-            if example.state == "pinned":
+            if example.pinned:
                 state_button(_("Unpin"), "keep_off", "active", _("Unpinned."))
             else:
                 state_button(
@@ -88,10 +95,10 @@ def row(
         st.button(
             _("Edit"), edit, icon=":material/edit:", size="medium", on_click=on(actions.open_dialog, edit)
         )
-    actions.dialog(edit, _("Example"), partial(editor.edit, store, example))
+    actions.dialog(edit, _("Example"), partial(editor.edit, project, example))
 
 
-def _summary(example: Listed, outcome: Outcome | None) -> None:
+def _summary(example: Example, outcome: Aftermath | None) -> None:
     record = outcome and _(
         "After it was shown, people agreed with the judge on {agreed} and overrode {overrode}.",
         agreed=outcome.agreed,
@@ -101,8 +108,8 @@ def _summary(example: Listed, outcome: Outcome | None) -> None:
         [shorten(example.feedback, 200)],
         [
             show.verdict(example.verdict),
-            show.strong(example.tag),
-            show.pill(_("pinned"), "info") if example.state == "pinned" else "",
+            show.strong(example.tag.name),
+            show.pill(_("pinned"), "info") if example.pinned else "",
             show.pill(_("override"), "info") if example.override else "",
             show.quiet(" · ".join(filter(None, (example.reviewer, example.reason, record)))),
         ],

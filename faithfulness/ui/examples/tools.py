@@ -5,14 +5,17 @@ import streamlit as st
 from faithfulness.files.reviews import read_reviews, review_records
 from faithfulness.files.writing import write_table
 from faithfulness.i18n import _, ngettext
-from faithfulness.store import Store
+from faithfulness.library import curating
+from faithfulness.library.erasure import find_feedback
+from faithfulness.project import Project
+from faithfulness.review import review_import, reviewing
 from faithfulness.text import shorten
-from faithfulness.ui import actions, session, show, upload
+from faithfulness.ui import session
 from faithfulness.ui.examples import editor
-from faithfulness.usecases import library, review_import, reviewing
+from faithfulness.ui.widgets import actions, inputs, show
 
 
-def preview(store: Store) -> None:
+def preview(project: Project) -> None:
     st.write(_("See the prompt that a language model would get now, with its examples. Nothing is sent."))
     with st.form("preview", border=False):
         left, right = st.columns([3, 2])
@@ -21,13 +24,13 @@ def preview(store: Store) -> None:
         pressed = st.form_submit_button(_("Show the prompt"), type="primary")
     if pressed:
         with st.spinner(_("Choosing examples…")):
-            prompt = library.preview_prompt(store, feedback, tags, session.choice())
+            prompt = curating.preview_prompt(project, feedback, tags, session.judge())
         show.verbatim(prompt)
 
 
-def files(store: Store) -> None:
+def files(project: Project) -> None:
     def take(data: bytes, name: str) -> str:
-        new = review_import.import_reviews(store, read_reviews(data, name))
+        new = review_import.import_reviews(project, read_reviews(data, name))
         return ngettext("Imported {n} new review.", "Imported {n} new reviews.", new)
 
     out, into = st.columns(2, border=True)
@@ -37,20 +40,18 @@ def files(store: Store) -> None:
             _("Export the examples"),
             "examples.jsonl",
             lambda file: write_table(
-                file, "jsonl", *review_records(reviewing.current(store, examples_only=True))
+                file, "jsonl", *review_records(reviewing.exported(project, examples_only=True))
             ),
         )
     with into:
-        upload.at_once(
-            _("Import such an export, or any file with the columns feedback, tag and verdict"), take
-        )
+        inputs.file(_("Import such an export, or any file with the columns feedback, tag and verdict"), take)
 
 
-def erasure(store: Store) -> None:
+def erasure(project: Project) -> None:
     label = _("Find a user's feedback, reviewed or not, to delete it for good")
     if not (words := st.text_input(label, icon=":material/search:").strip()):
         return
-    found = library.find_feedback(store, words)
+    found = find_feedback(project, words)
     if not found:
         show.notice(_("No stored feedback holds these words."))
     for feedback_id, text in found.items():
@@ -58,4 +59,4 @@ def erasure(store: Store) -> None:
             border=True, horizontal=True, vertical_alignment="center", key=f"found-{feedback_id}"
         ):
             show.text(shorten(text, 300))
-            editor.erase_button(store, feedback_id)
+            editor.erase_button(project, feedback_id)

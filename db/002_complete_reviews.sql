@@ -1,0 +1,80 @@
+-- Each paragraph is one step of the progress that an upgrade shows.
+
+-- What changed. Triggers raise the tag list's counter, so that no write can forget to.
+INSERT INTO settings VALUES ('erasures_revision', '0');
+CREATE TRIGGER tag_added AFTER INSERT ON tags
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
+CREATE TRIGGER tag_edited AFTER UPDATE ON tags
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
+CREATE TRIGGER tag_deleted AFTER DELETE ON tags
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
+CREATE TRIGGER kind_limited AFTER INSERT ON one_a_row_kinds
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
+CREATE TRIGGER kind_freed AFTER DELETE ON one_a_row_kinds
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
+
+UPDATE settings SET name = 'judge', value = json_remove(json_set(value, '$.kind', json_extract(value, '$.judge')), '$.judge')
+WHERE name = 'choice';
+
+ALTER TABLE tags ADD parent_id INTEGER REFERENCES tags ON DELETE SET NULL;
+
+-- Runs. `goal` is what a judge has been set to do. While no lock is held, its process died.
+ALTER TABLE runs ADD goal TEXT CHECK (goal IN ('all', 'some'));
+UPDATE runs SET goal = iif(message = '', 'all', 'some'), message = '' WHERE going;
+ALTER TABLE runs DROP going;
+ALTER TABLE runs RENAME message TO stopped_because;
+-- A new column, since the old one allows only two kinds of judge.
+ALTER TABLE runs ADD judge_kind TEXT NOT NULL DEFAULT '';
+UPDATE runs SET judge_kind = judge;
+ALTER TABLE runs DROP judge;
+
+-- An untagged row is a case too.
+INSERT INTO cases (run_id, feedback_id, rows, reviewed)
+SELECT run_id, feedback_id, count(*), feedback_id IN (SELECT feedback_id FROM decisions WHERE verdict = 'yes')
+FROM rows WHERE feedback_id NOTNULL AND tags = '[]' GROUP BY run_id, feedback_id
+ON CONFLICT DO UPDATE SET rows = rows + excluded.rows;
+
+-- Judgements
+ALTER TABLE judgements ADD model TEXT NOT NULL DEFAULT ''; -- the LLM that made it, if one did
+ALTER TABLE judgements ADD rules TEXT NOT NULL DEFAULT '[]'; -- JSON: rule ids
+ALTER TABLE judgements ADD cannot_tell INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE judgements ADD better_tag TEXT NOT NULL DEFAULT '';
+UPDATE judgements SET model = runs.model FROM runs WHERE runs.id = run_id AND judge_kind = 'llm';
+CREATE TRIGGER nor_is_their_origin_edited BEFORE UPDATE OF model, rules, cannot_tell, better_tag ON judgements
+BEGIN SELECT RAISE(ABORT, 'judgements are never edited'); END;
+
+ALTER TABLE predictions ADD model_verdict TEXT; -- an LLM's latest, whichever verdict stands
+UPDATE predictions SET model_verdict = verdict WHERE run_id IN (SELECT id FROM runs WHERE judge_kind = 'llm');
+
+-- Reviews
+ALTER TABLE reviews ADD blind INTEGER NOT NULL DEFAULT 1;
+-- For a copy that a merge carried over, the ids of the tags that it came through, as '7/3/'.
+ALTER TABLE reviews ADD lineage TEXT NOT NULL DEFAULT '';
+ALTER TABLE decisions ADD blind INTEGER NOT NULL DEFAULT 1;
+
+-- A person's word that a feedback has no tags but those which the same action calls right.
+CREATE TABLE complete_reviews (
+    id          INTEGER PRIMARY KEY,
+    action      TEXT NOT NULL REFERENCES actions,
+    feedback_id INTEGER NOT NULL REFERENCES feedback ON DELETE CASCADE,
+    reviewer    TEXT NOT NULL,
+    last_tag_id INTEGER NOT NULL, -- later tags were not yet on the list
+    blind       INTEGER NOT NULL,
+    created_at  TEXT NOT NULL
+);
+CREATE INDEX complete_reviews_by_case ON complete_reviews (feedback_id);
+CREATE INDEX complete_reviews_by_action ON complete_reviews (action);
+CREATE VIEW standing_complete_reviews AS
+SELECT * FROM complete_reviews WHERE action NOT IN (SELECT action FROM undos);
+
+-- Pinning, retiring and restoring, each of one review. With these, all of `decisions` is derived.
+CREATE TABLE curations (
+    id         INTEGER PRIMARY KEY,
+    review_id  INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    state      TEXT NOT NULL CHECK (state IN ('active', 'pinned', 'retired')),
+    created_at TEXT NOT NULL
+);
+CREATE INDEX curations_by_review ON curations (review_id);
+INSERT INTO curations (review_id, state, created_at)
+SELECT reviews.id, state, created_at FROM decisions, json_each(current) JOIN reviews ON reviews.id = value
+WHERE state != 'active';

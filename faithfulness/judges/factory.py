@@ -1,0 +1,54 @@
+"""The only place that knows which kind of judge it builds. Each is imported when wanted, since that is slow."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from faithfulness.domain import Endpoint, Verdict
+from faithfulness.judges.base import Embed, Judge, Memory, Teaching
+from faithfulness.judges.settings import JudgeSettings
+
+if TYPE_CHECKING:
+    from faithfulness.judges.llm import TagFaithfulness
+    from faithfulness.judges.local import LocalJudge
+
+
+@dataclass(frozen=True, slots=True)
+class Supplies:
+    """What a project lends to a judge."""
+
+    embed: Embed
+    memory: Memory
+    reviewed: Callable[[str], Mapping[str, Verdict]]
+    """People's verdicts on a feedback, by tag name."""
+    local: Callable[[Teaching], "LocalJudge"]
+    """The local judge, which the project keeps, since studying its reference rows is slow."""
+
+
+def build(settings: JudgeSettings, teaching: Teaching, supplies: Supplies) -> Judge:
+    match settings.kind:
+        case "local":
+            return supplies.local(teaching)
+        case "llm":
+            return metric(settings.endpoint, teaching, supplies)
+
+
+def metric(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "TagFaithfulness":
+    from faithfulness.judges.llm import TagFaithfulness
+
+    return TagFaithfulness(
+        endpoint,
+        tags=teaching.tags,
+        examples=teaching.examples,
+        question=teaching.question,
+        memory=supplies.memory,
+        embed=supplies.embed,
+        reviewed=supplies.reviewed,
+    )
+
+
+def connect(settings: JudgeSettings) -> None:
+    """Raises an error that names the cause, unless the model answers."""
+    from faithfulness.judges.llm import check_connection
+
+    check_connection(settings.endpoint)

@@ -1,0 +1,1 @@
+"""Tags, rules, examples and erasure."""

@@ -1,0 +1,1 @@
+"""Audits, and all that is estimated from reviews."""

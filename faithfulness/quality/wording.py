@@ -1,0 +1,101 @@
+"""Figures in plain words, the same on a page, in a report and in the terminal."""
+
+from typing import TYPE_CHECKING
+
+from faithfulness.i18n import _, percent
+
+if TYPE_CHECKING:
+    from faithfulness.quality.comparison import Comparison
+    from faithfulness.quality.trend import Trend
+    from faithfulness.quality.trials import Trial
+    from faithfulness.stats.agreement import Agreement
+    from faithfulness.stats.precision import Estimate
+
+SIGNIFICANT = 0.05
+
+
+def interval(estimate: "Estimate") -> str:
+    if estimate.low == estimate.high:
+        return _("exact")
+    return _("{low} to {high}", low=percent(estimate.low), high=percent(estimate.high))
+
+
+def trend_title(trend: "Trend") -> str:
+    return {
+        "day": _("Tags that are right, by day"),
+        "week": _("Tags that are right, by week"),
+        "month": _("Tags that are right, by month"),
+        "quarter": _("Tags that are right, by quarter"),
+        "run": _("Tags that are right, from run to run"),
+    }[trend.by]
+
+
+def agreement(found: "Agreement") -> str:
+    def share(estimate: "Estimate | None") -> str:
+        return percent(estimate.estimate) if estimate else "–"
+
+    return _(
+        "agrees on {agreed}, catches {caught} of wrong tags, rejects {rejected} of right tags, kappa {kappa}",
+        agreed=share(found.agreed),
+        caught=share(found.caught),
+        rejected=share(found.wrongly_rejected),
+        kappa=kappa(found),
+    )
+
+
+def kappa(found: "Agreement") -> str:
+    return "–" if found.kappa is None else f"{found.kappa:.2f}"
+
+
+def trust(audit: "Agreement", others: "Agreement") -> str:
+    """Only an audit speaks for the whole run."""
+    if audit.caught and audit.wrongly_rejected:
+        return _(
+            "In the audit, it caught {caught} of the wrong tags and rejected {rejected} of the right ones.",
+            caught=percent(audit.caught.estimate),
+            rejected=percent(audit.wrongly_rejected.estimate),
+        )
+    if audit.tags:
+        return _("Not known yet: the audit needs both right and wrong tags.")
+    if others.tags:
+        return _("Not known yet: reviews outside an audit favour the hard rows.")
+    return _("Not known yet: nobody has reviewed this run.")
+
+
+def trial(done: "Trial") -> str:
+    fixed, broken = len(done.fixed), len(done.broken)
+    if done.chance >= SIGNIFICANT:
+        answer = _("Too close to call: a difference like this could be chance.")
+    elif fixed > broken:
+        answer = _("Yes, the corrections helped, by more than chance would explain.")
+    else:
+        answer = _("No, the judge did worse with the examples, by more than chance would explain.")
+    counts = _(
+        "Of {tags:,} tags tested, the examples fixed {fixed} and broke {broken}.",
+        tags=len(done.outcomes),
+        fixed=fixed,
+        broken=broken,
+    )
+    return f"{answer} {counts}"
+
+
+def comparison(found: "Comparison") -> str:
+    if not found.differing:
+        return _("The two runs have the same tags")
+    if found.difference is None:
+        return _("Not known yet")
+    if found.difference.low > 0:
+        return _("The new run's tags are better")
+    return _("The new run's tags are worse") if found.difference.high < 0 else _("Too close to call")
+
+
+def difference(estimate: "Estimate") -> str:
+    change, low, high = (f"{100 * value:+.1f}" for value in (estimate.estimate, estimate.low, estimate.high))
+    if low == high:
+        return _("The share of tags that are right changed by {change} points.", change=change)
+    return _(
+        "The share of tags that are right changed by {change} points, very likely between {low} and {high}.",
+        change=change,
+        low=low,
+        high=high,
+    )

@@ -1,0 +1,1 @@
+"""Reviews, the queue and the desk."""

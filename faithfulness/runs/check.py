@@ -1,0 +1,92 @@
+"""One pasted feedback."""
+
+from dataclasses import dataclass
+
+from faithfulness import limits
+from faithfulness.domain import DEFAULT_QUESTION, Example, Row, Tag
+from faithfulness.errors import UserError
+from faithfulness.files.cells import storable
+from faithfulness.files.tag_cells import parse_tags
+from faithfulness.i18n import _
+from faithfulness.judges.base import Exchange
+from faithfulness.judges.settings import JudgeSettings
+from faithfulness.project import Project
+from faithfulness.runs import importing, results
+from faithfulness.runs.judging import Order
+from faithfulness.store import examples, judgements, runs, tags
+from faithfulness.store.judgements import SavedJudgement
+
+
+@dataclass(frozen=True, slots=True)
+class Showcase:
+    """Something to try on the empty page."""
+
+    feedback: str
+    tags: tuple[Tag, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    run: runs.Run
+    case: results.CaseResult
+
+
+CHINESE_SHOWCASE = Showcase(
+    "关注页只按关注时间排序，我总是错过喜欢的作者的新文章。",
+    (
+        Tag("关注列表", "module", "关注作者、管理关注，以及关注页里他们的新文章", one_a_row=True),
+        Tag("功能优化", "type", "现有功能不够好用，希望改进"),
+        Tag("BUG", "type", "Something is broken: a crash, an error or lost data"),
+    ),
+)
+ENGLISH_SHOWCASE = Showcase(
+    "The editor crashes every time I attach a photo, and I lose what I wrote.",
+    (
+        Tag("Editor", "module", "Writing and formatting an article, pictures included", one_a_row=True),
+        CHINESE_SHOWCASE.tags[2],
+        Tag("Billing", "module", "Subscriptions, prices, charges and refunds", one_a_row=True),
+    ),
+)
+
+
+def typed_row(project: Project, feedback: str, tag_names: str) -> Row:
+    if not feedback.strip():
+        raise UserError(_("The feedback is empty. Paste what the user wrote."))
+    if len(feedback) > limits.CELL_CHARACTERS:
+        raise UserError(
+            _(
+                "The feedback is over {limit:,} characters. Paste a shorter part.",
+                limit=limits.CELL_CHARACTERS,
+            )
+        )
+    if not (names := parse_tags(tag_names, project.read(tags.ids_by_key))):
+        raise UserError(_("There are no tags. Enter the ones that the model predicted, such as: Editor, BUG"))
+    return Row("1", storable(feedback).strip(), names)
+
+
+def check(project: Project, feedback: str, tag_names: str, question: str, judge: JudgeSettings) -> int:
+    """Judge a paste, and return its run's id."""
+    rows, question = [typed_row(project, feedback, tag_names)], question.strip() or DEFAULT_QUESTION
+    imported = importing.open_or_create(project, rows, judge, question=question, pasted=True)
+    return importing.judge(project, imported, Order(judge)).id
+
+
+def checked(project: Project, run_id: int) -> Checked | None:
+    with project.reading() as db:
+        run = runs.get(db, run_id)
+        if not run or not run.pasted:
+            return None
+        cases = results.of_cases(db, run_id, judgements.feedback_ids(db, run_id))
+    return next((Checked(run, case) for case in cases.values()), None)
+
+
+def recent(project: Project, limit: int = 8) -> list[Checked]:
+    with project.reading() as db:
+        latest = runs.newest_first(db, pasted=True, limit=limit)
+    return [found for run in latest if (found := checked(project, run.id))]
+
+
+def evidence(project: Project, judgement: SavedJudgement) -> tuple[list[Example], Exchange | None]:
+    """The examples that a judgement saw, and its prompt and reply."""
+    with project.reading() as db:
+        return examples.by_ids(db, judgement.examples), judgements.exchange(db, judgement.exchange_id or 0)

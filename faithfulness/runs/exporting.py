@@ -1,0 +1,72 @@
+"""A run's results, for a script or a spreadsheet."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from faithfulness.files.writing import Cell, Format, write_table
+from faithfulness.project import Project
+from faithfulness.runs import results
+from faithfulness.runs.results import TagResult
+from faithfulness.store import tags
+from faithfulness.store.runs import Run
+from faithfulness.text import tag_key
+
+_INPUT = ("id", "feedback", "tags")
+
+
+def records(project: Project, run_id: int) -> Iterator[dict[str, object]]:
+    """The command line's JSON Lines."""
+    for row, case in results.of_rows(project, run_id):
+        record: dict[str, object] = {"id": row.id, "feedback": row.feedback, "score": case.score}
+        record["verdicts"] = [_verdict(result) for result in case.tags]
+        if record["score"] is None:
+            record["note"] = case.no_score_because
+        yield record
+
+
+def _verdict(result: TagResult) -> dict[str, object]:
+    probability = result.judgement.probability if result.judgement else None
+    record: dict[str, object] = {
+        "tag": result.tag.name,
+        "statement": result.statement,
+        "reason": result.reason,
+        "verdict": result.verdict,
+        "probability": None if probability is None else round(probability, 4),
+        "source": result.source,
+    }
+    if result.verdict is None:
+        record["error"] = result.error
+    if result.disputed:
+        record["disputed"] = True
+    if result.source == "judge" and result.judgement and result.judgement.unsure:
+        record["unsure"] = True
+    return record
+
+
+def write_run(project: Project, run: Run, stream: BinaryIO, format: Format) -> None:
+    """The user's own columns, then the results."""
+    ours = set(map(tag_key, _INPUT + results.COLUMNS))
+    own = [f"{name} (original)" if tag_key(name) in ours else name for name in run.columns]
+    tag_list = project.read(tags.by_id)
+
+    def rows() -> Iterator[list[Cell]]:
+        for row, case in results.of_rows(project, run.id):
+            yield [
+                row.id,
+                row.feedback,
+                [tag_list[id].name for id in row.tag_ids],
+                *row.columns,
+                case.score,
+                "\n".join(f"{r.tag.name}: {r.verdict or 'unjudged'}" for r in case.tags),
+                "\n".join(f"{r.tag.name}: {r.reason or r.error}" for r in case.tags),
+                "\n".join(f"{r.tag.name}: {_decider(r)}" for r in (*case.tags, *case.added)),
+                case.corrected_tags,
+            ]
+
+    write_table(stream, format, [*_INPUT, *own, *results.COLUMNS], rows())
+
+
+def _decider(result: TagResult) -> str:
+    if result.decision and result.people_verdict:
+        return ", ".join(dict.fromkeys(review.reviewer for review in result.decision.reviews))
+    return "judge (disputed)" if result.disputed else "judge" if result.verdict else "nobody"

@@ -1,0 +1,95 @@
+"""People's word that a feedback has no other tags. `reviews.append` saves it with the reviews of its right tags."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from faithfulness.domain import Case, CompleteReview, Tag
+from faithfulness.store.database import listed, now
+
+
+class NewCompleteReview(NamedTuple):
+    feedback_id: int
+    reviewer: str
+    blind: bool = False
+    time: str = ""
+
+
+def add(db: Database, action: str, new: Iterable[NewCompleteReview]) -> None:
+    db.conn.executemany(
+        """INSERT INTO complete_reviews (action, feedback_id, reviewer, last_tag_id, blind, created_at)
+           SELECT :action, id, :reviewer, (SELECT coalesce(max(id), 0) FROM tags), :blind,
+                  iif(:time = '', :now, min(:time, :now))
+           FROM feedback WHERE id = :feedback_id""",
+        (review._asdict() | {"action": action, "now": now()} for review in new),
+    )
+
+
+def spell_out(db: Database, feedback_ids: Iterable[int]) -> list[tuple[int, int]]:
+    """Write down each "no" that a complete review implies, once a tagger or a person has raised that tag.
+
+    From then on it is a review like any other: it wins, teaches, can be disputed, and is undone with its action.
+    Returns the feedback id and tag id of each.
+    """
+    return db.execute(
+        """INSERT INTO reviews (action, feedback_id, tag_id, tag_revision, reviewer, verdict, reason, statement,
+                                added, override, replaces, blind, created_at)
+           SELECT action, c.feedback_id, tags.id, revision, reviewer, 'no', '', '', 0,
+                  coalesce((SELECT verdict = 'yes' FROM judgements
+                            WHERE feedback_id = c.feedback_id AND tag_id = tags.id AND verdict NOTNULL
+                            ORDER BY id DESC), 0),
+                  'own', blind, created_at
+           FROM standing_complete_reviews AS c JOIN tags ON tags.id IN (
+               SELECT tag_id FROM cases CROSS JOIN predictions USING (run_id, feedback_id)
+               WHERE cases.feedback_id = c.feedback_id
+               UNION SELECT tag_id FROM reviews WHERE feedback_id = c.feedback_id)
+           WHERE c.feedback_id IN (SELECT value FROM json_each(?)) AND tags.id <= last_tag_id AND merged_into IS NULL
+             AND NOT EXISTS (SELECT 1 FROM reviews INDEXED BY reviews_by_case
+                             WHERE feedback_id = c.feedback_id AND tag_id = tags.id AND action = c.action)
+           ORDER BY c.id, tags.id RETURNING feedback_id, tag_id""",
+        [listed(feedback_ids)],
+    ).fetchall()
+
+
+def covered(db: Database, *, blind: bool = False) -> dict[int, int]:
+    """The last tag id that each completely reviewed feedback was reviewed against. A dispute suspends that."""
+    return dict(
+        db.execute(
+            """SELECT feedback_id, max(last_tag_id) FROM standing_complete_reviews AS c
+               WHERE blind >= ? AND NOT EXISTS (
+                   SELECT 1 FROM decisions WHERE feedback_id = c.feedback_id AND verdict IS NULL)
+               GROUP BY feedback_id""",
+            [blind],
+        )
+    )
+
+
+def in_use(db: Database, tags: Mapping[int, Tag]) -> list[CompleteReview]:
+    """Those that a judge may learn from: not one with a retired example."""
+    last_tag = covered(db)
+    wanted = [listed(last_tag)]
+    right, predicted, retired = defaultdict(list), defaultdict(list), set()
+    for id, tag_id, verdict, state in db.execute(
+        "SELECT feedback_id, tag_id, verdict, state FROM json_each(?) CROSS JOIN decisions ON feedback_id = value",
+        wanted,
+    ):
+        if state == "retired":
+            retired.add(id)
+        elif verdict == "yes":
+            right[id].append(tags[tag_id])
+    for id, tag_id in db.execute(
+        """SELECT feedback_id, tag_id FROM json_each(?) CROSS JOIN predictions
+           ON feedback_id = value AND run_id = (SELECT max(run_id) FROM cases WHERE feedback_id = value)
+           ORDER BY position""",
+        wanted,
+    ):
+        predicted[id].append(tags[tag_id])
+    return [
+        CompleteReview(Case(text, tuple(predicted[id]), id), tuple(right[id]), last_tag[id])
+        for id, text in db.execute(
+            "SELECT feedback.id, text FROM json_each(?) CROSS JOIN feedback ON feedback.id = value", wanted
+        )
+        if id not in retired
+    ]

@@ -1,0 +1,154 @@
+"""The review desk: a component that holds the next rows, so that a key press never waits for the server.
+
+Each message from the browser says all that the server needs: the rows met so far, and every step that has not
+been reported saved. A step names its own rows and has a token, so a late or repeated message does no harm, and
+a restarted server carries on where the last one stopped.
+"""
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from faithfulness.domain import Tag
+from faithfulness.errors import JudgeError, UserError
+from faithfulness.i18n import _, ngettext
+from faithfulness.project import Project
+from faithfulness.review import desk, reviewing
+from faithfulness.runs import opinions
+from faithfulness.runs.results import TagResult
+from faithfulness.store import queue, reviews, runs, tags
+from faithfulness.store.queue import CLAIM_SECONDS, Filter
+from faithfulness.text import digest
+from faithfulness.ui import session
+from faithfulness.ui.review.desk import payload
+from faithfulness.ui.review.desk.message import Message, Override
+from faithfulness.ui.widgets import history, links
+
+_FOLDER = Path(__file__).parent
+_SUGGESTED_AHEAD = 2  # Suggesting for one row costs more than dealing a whole hand.
+
+
+@dataclass
+class _Memory:
+    """Work that need not be done again for the next message."""
+
+    key: str
+    saved: set[str] = field(default_factory=set)
+    suggested: dict[int, list[tuple[Tag, float]]] = field(default_factory=dict)
+    similar: dict[Override, dict[int, TagResult]] = field(default_factory=dict)
+
+
+def draw(project: Project, view: desk.View) -> None:
+    reviewer = session.reviewer()
+    owner = digest(f"{project.revision().identity} {reviewer}").hex()
+    key = f"desk-{digest(f'{owner} {view}').hex()}"
+    message = Message.read(st.session_state.get(key, {}).get("message"), reviewer)
+    memory = st.session_state.get("desk memory")
+    if memory is None or memory.key != key:
+        memory = st.session_state["desk memory"] = _Memory(key)
+    try:
+        _save(project, message, memory)
+        answer = _answer(project, view, message, memory)
+    except UserError as refusal:
+        answer = {"error": str(refusal)}
+
+    script, style = _sources()
+    st.components.v2.component("review_desk", js=script, css=style)(
+        key=key,
+        on_message_change=lambda: None,
+        data={
+            "answers": message.sent_at,
+            "saved": [step.token for step in message.steps if step.token in memory.saved],
+            "now": time.time() * 1000,
+            "heldFor": CLAIM_SECONDS * 1000,
+            "outbox": f"faithfulness outbox {owner}",
+            "run": view.filter.run_id,
+            "blind": view.blind,
+            "tags": {id: tag.name for id, tag in project.read(tags.by_id).items()},
+            "words": payload.words(),
+            **answer,
+        },
+    )
+    if not view.blind:
+        _footer(project, view.filter, message.on_screen)
+
+
+@cache
+def _sources() -> tuple[str, str]:
+    """A component is one module, so the files are joined and their imports of each other dropped."""
+    joined = "\n".join(path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.js")))
+    script = re.sub(r"^import .*\n", "", joined, flags=re.MULTILINE)
+    return script, (_FOLDER / "desk.css").read_text(encoding="utf-8")
+
+
+def _save(project: Project, message: Message, memory: _Memory) -> None:
+    for step in message.steps:
+        if step.token in memory.saved:
+            continue
+        if step.undoes:
+            project.write(reviews.undo, step.undoes)
+        else:
+            reviewing.save(project, step.reviews, step.run_id, step.token)
+        memory.saved.add(step.token)
+
+
+def _answer(project: Project, view: desk.View, message: Message, memory: _Memory) -> dict[str, object]:
+    run = project.read(runs.existing, view.filter.run_id)
+    similar = _similar(project, run.id, message, memory)
+    hand = desk.deal(project, view, message.sitting, reserved=similar)
+    answer: dict[str, object] = {
+        "cards": [payload.card(card, message.sitting.reviewer, view.blind) for card in hand.cards],
+        "progress": {"done": hand.done, "total": hand.total, "looksRight": hand.looks_right},
+        "ending": payload.ending(hand, view, message.sitting),
+        "offer": payload.offer(message.override, similar),
+    }
+    if message.sent_at:  # The first row is shown without waiting for these.
+        desk.keep_up(project, run)
+        complete = _suggest(project, view, hand.cards, message.on_screen, memory)
+        answer["others"] = {id: payload.others(found, view.blind) for id, found in memory.suggested.items()}
+        answer["askAgain"] = not complete and opinions.catching_up(project, run.id)
+    return answer
+
+
+def _similar(project: Project, run_id: int, message: Message, memory: _Memory) -> dict[int, TagResult]:
+    if not (override := message.override):
+        return {}
+    if override not in memory.similar:
+        memory.similar = {override: {}}
+        with suppress(JudgeError):  # Reviewing goes on without the encoder.
+            memory.similar[override] = desk.similar(
+                project, run_id, override.feedback, override.tag, message.sitting
+            )
+    return memory.similar[override]
+
+
+def _suggest(
+    project: Project, view: desk.View, cards: Sequence[desk.Card], on_screen: int | None, memory: _Memory
+) -> bool:
+    """Whether the row on screen and the next few now have their suggestions."""
+    in_hand = {on_screen, *(card.case.id for card in cards)}
+    memory.suggested = {id: found for id, found in memory.suggested.items() if id in in_hand}
+    soon = list(cards[:_SUGGESTED_AHEAD])
+    if on_screen and on_screen not in memory.suggested:
+        soon += desk.cards(project, view, [on_screen])
+    if lacking := [card for card in soon if card.case.id not in memory.suggested]:
+        with suppress(JudgeError):
+            memory.suggested |= desk.suggestions(project, view.filter.run_id, lacking)
+    return all(card.case.id in memory.suggested for card in lacking)
+
+
+def _footer(project: Project, view: Filter, on_screen: int | None) -> None:
+    if on_screen:
+        folded = st.expander(_("History of this feedback"), type="compact", key="history", on_change="rerun")
+        if folded.open:
+            with folded:
+                history.draw(project, on_screen)
+    if view.state == "to review" and (disputed := project.read(queue.count, Filter(view.run_id, "disputed"))):
+        label = ngettext("Settle {n} disputed row", "Settle {n} disputed rows", disputed)
+        links.link("review", label, "gavel", run=view.run_id, state="disputed")

@@ -1,0 +1,26 @@
+"""All that judges and people have said of a feedback."""
+
+from faithfulness.i18n import _
+from faithfulness.project import Project
+from faithfulness.review import reviewing
+from faithfulness.ui.widgets import show
+
+
+def draw(project: Project, feedback_id: int) -> None:
+    def note(event: reviewing.Event) -> str:
+        return _("undone") if event.undone else "" if event.current else _("replaced")
+
+    show.table(
+        [_("When"), _("Who"), _("Tag"), _("Verdict"), _("Reason")],
+        [
+            (
+                show.local_time(event.time),
+                event.who or _("Local judge"),
+                event.tag,
+                show.verdict(event.verdict) + " " + show.quiet(note(event)),
+                event.reason,
+            )
+            for event in reviewing.history(project, feedback_id)
+        ],
+        _("History"),
+    )

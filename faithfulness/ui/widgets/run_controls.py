@@ -1,0 +1,81 @@
+"""What can be done with a run."""
+
+from functools import partial
+
+import streamlit as st
+
+from faithfulness.errors import JudgeError
+from faithfulness.files.writing import Format
+from faithfulness.i18n import _
+from faithfulness.project import Project
+from faithfulness.runs import catalogue, choosing, costs, exporting, judging
+from faithfulness.runs.judging import Order
+from faithfulness.store.judgements import Again
+from faithfulness.store.runs import Run
+from faithfulness.ui import session
+from faithfulness.ui.widgets import actions, inputs, show
+from faithfulness.ui.widgets.actions import on
+
+_FORMATS: dict[Format, str] = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
+
+
+def judge_button(project: Project, run: Run, label: str, again: Again | None) -> None:
+    """Free with the local judge, and so at once. With a model, only after saying where to and at what cost."""
+    key = f"judge-{again}-{run.id}"
+    asks = run.judge.asks_a_model
+    pressed = (
+        on(actions.open_dialog, key) if asks else on(judging.start, project, run.id, Order(run.judge, again))
+    )
+    icon = ":material/refresh:" if again else ":material/play_arrow:"
+    st.button(label, key, icon=icon, type="secondary" if again else "primary", on_click=pressed)
+    actions.dialog(key, label, partial(_confirm_sending, project, run, again))
+
+
+def export(project: Project, run: Run) -> None:
+    with st.popover(_("Export"), icon=":material/download:"):
+        st.caption(_("Your own columns, with verdicts, reasons and corrected tags."))
+        with st.container(horizontal=True):
+            for format, label in _FORMATS.items():
+                write = partial(exporting.write_run, project, run, format=format)
+                actions.download(label, f"{run.name}.{format}", write, key=f"{format}-{run.id}")
+
+
+def rename(project: Project, run: Run) -> None:
+    key = f"name-{run.id}"
+    with (
+        actions.popover(_("Rename"), "edit", closes_with=(run.id, run.name)),
+        st.form(f"rename-{run.id}", border=False),
+    ):
+        st.text_input(_("New name"), run.name, key=key, max_chars=200)
+        st.form_submit_button(
+            _("Save name"), on_click=on(lambda: catalogue.rename(project, run.id, st.session_state[key]))
+        )
+
+
+def delete(project: Project, run: Run) -> None:
+    with st.popover(_("Delete"), icon=":material/delete:"):
+        st.write(_("**Goes:** this run's rows, judgements, prompts and audit."))
+        st.write(_("**Stays:** every review and example, with its feedback, and the tag list."))
+        st.button(
+            _("Delete this run"),
+            f"delete-{run.id}",
+            type="primary",
+            on_click=on(catalogue.delete, project, run.id),
+        )
+
+
+def _confirm_sending(project: Project, run: Run, again: Again | None) -> None:
+    judge = None
+    with st.container():
+        try:
+            judge = choosing.for_run(run, session.judge())
+            with st.spinner(_("Working out the cost…")):
+                quoted = costs.quote_run(project, run, judge, again)
+            show.text(quoted.in_advance if quoted else "")
+        except JudgeError as error:
+            show.notice(str(error), "warning")
+    if run.needs_key or run.stopped_because:  # The key may be gone, or be why the run stopped.
+        inputs.api_key((judge or run.judge).base_url)
+    if st.button(_("Send"), type="primary") and judge:
+        judging.start(project, run.id, Order(judge, again))
+        actions.close_dialog()

@@ -1,0 +1,51 @@
+import re
+
+from playwright.sync_api import expect
+
+from faithfulness.workspace import Workspace
+from tests.browser.steps import button, go_to, sees, settle, visit
+from tests.support import imported, rows_of
+
+pytest_plugins = ["tests.browser.shared_app"]
+
+
+def switch_to(page, name):
+    page.get_by_role("combobox", name="Project").click()
+    page.get_by_role("option", name=name).click()
+
+
+def test_a_project_is_made_renamed_linked_to_and_deleted_under_another_tab(page, site, data):
+    imported(data, rows_of(("slow", "BUG")), "first product")
+    visit(page, site, "runs")
+    button(page, "Manage").click()
+    page.get_by_label("New project").fill("Notes")
+    button(page, "Create").click()
+    sees(page, "There are no runs yet")
+
+    imported(Workspace(site.db).named("Notes"), rows_of(("闪退", "BUG")), "second product")
+    button(page, "Manage").click()
+    page.get_by_label("This project's name").fill("笔记")
+    button(page.get_by_role("dialog"), "Rename").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    go_to(page, "Review")
+    expect(page).to_have_url(re.compile("review.*project="))
+
+    linked = page.context.new_page()
+    linked.goto(page.url)
+    go_to(linked, "Runs")
+    sees(linked, "second product")
+
+    go_to(page, "Runs")
+    switch_to(page, "Main")
+    sees(page, "first product")
+    switch_to(page, "笔记")
+    sees(page, "second product")
+    settle(page)
+    button(page, "Manage").click()
+    page.get_by_text("Delete this project").click()
+    sees(page, "1 run, 0 examples")
+    button(page, "Delete it for good").click()
+    sees(page, "first product")
+
+    go_to(linked, "Tags")
+    sees(linked, "That project has been deleted")

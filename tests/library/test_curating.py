@@ -1,0 +1,109 @@
+from faithfulness.library import curating, erasure
+from faithfulness.quality import audit
+from faithfulness.review import reviewing
+from faithfulness.store import examples, reviews, runs
+from faithfulness.store.reviews import NewReview
+from tests.model_server import prompt_of
+from tests.support import chosen, curate, judged, on_disk, query, records, review, rows_of, taught
+
+
+def only_example(project, shelf="in use"):
+    [example], _total = project.read(examples.search, shelf)
+    return example
+
+
+def test_a_retired_example_leaves_the_prompt_but_its_review_still_wins(project, model):
+    review(project, "排序不好用", "BUG", "yes", reason="顺序错了")
+    assert "顺序错了" in curating.preview_prompt(project, "排序很乱", "bug", chosen("llm"))
+    assert project.read(examples.search, "in use", "排序")[1] == 1
+
+    curate(project, "retired")
+    assert "顺序错了" not in curating.preview_prompt(project, "排序很乱", "bug", chosen("llm"))
+    assert model.requests == []
+    assert records(project, judged(project, rows_of(("排序不好用", "BUG"))))[0]["score"] == 1
+
+
+def test_the_preview_is_the_prompt_that_is_sent(project, model):
+    review(project, "It crashes a lot", "BUG", "yes")
+    judged(project, rows_of(("Earlier", "BUG")), question="Is it urgent?")
+    preview = curating.preview_prompt(project, "It crashed again", "BUG", chosen("llm"))
+    judged(project, rows_of(("It crashed again", "BUG")), question="Is it urgent?")
+    assert preview == prompt_of(model.requests[-1])
+
+
+def test_an_edit_appends_and_leaves_no_dispute(project):
+    review(project, "slow", "BUG", "yes", "first", state="pinned")
+    curating.edit(project, only_example(project), "second", "no", "only slow", "It is broken.")
+    example = only_example(project)
+    assert (example.verdict, example.reason, example.statement) == ("no", "only slow", "It is broken.")
+    assert len(reviewing.history(project, example.feedback_id)) == 2
+
+
+def test_an_example_after_which_people_keep_overriding_seems_to_hurt(project, model):
+    review(project, "The editor is ugly", "BUG", "no")
+    review(project, "The editor is fine", "Editor", "yes")
+    rows = rows_of(*((f"The editor crashes, case {n}", "BUG,Editor") for n in range(12)))
+    judged(project, rows)
+    for row in rows:
+        review(project, row.feedback, "BUG", "yes")
+        review(project, row.feedback, "Editor", "yes")
+    [(example, outcome)] = curating.hurting(project)
+    assert (example.feedback, outcome) == ("The editor is ugly", (0, 12))
+    assert {
+        (judge, person)
+        for _text, judge, person in project.read(examples.shown_to, example.feedback_id, example.tag.id)
+    } == {("no", "yes")}
+
+
+def test_near_identical_examples_with_opposite_verdicts_are_listed(project):
+    review(project, "The app is slow to open", "BUG", "yes")
+    review(project, "The app is so slow to open!", "BUG", "no")
+    review(project, "Please add a dark theme", "BUG", "no")
+    [pair] = curating.contradictions(project)
+    assert [example.feedback for example in pair] == [
+        "The app is slow to open",
+        "The app is so slow to open!",
+    ]
+
+
+def test_erasure_leaves_no_trace_on_disk_and_everything_else_working(project, model):
+    secret = "Zebrafinch account crashes whenever I attach a photo"
+    review(project, secret, "BUG", "yes", reason="Zebrafinch said so")
+    rows = rows_of(
+        (secret, "BUG"), ("My account crashes whenever I attach a photo", "BUG"), (secret.upper(), "")
+    )
+    made = [judged(project, rows, "llm", "llm"), judged(project, rows, "local", "local")]
+    audit.draw(project, made[0].id, 5)
+    vectors = query(project, "SELECT count(*) FROM embeddings")
+
+    with project.store.connected():  # Another tab is open.
+        erasure.erase(project, only_example(project).feedback_id)
+        assert b"zebrafinch" not in on_disk(project).lower()
+    assert query(project, "SELECT count(*) FROM embeddings") < vectors
+    assert taught(project) == {}
+    for run in made:
+        assert [record["id"] for record in records(project, run)] == ["2"]
+        assert (project.read(runs.existing, run.id).rows, project.read(runs.existing, run.id).no_tags) == (
+            1,
+            0,
+        )
+
+
+def test_a_correct_review_of_a_retired_example_teaches_again(project):
+    review(project, "slow", "BUG", "yes")
+    curate(project, "retired")
+    action = reviewing.save(project, [NewReview(1, 1, "first", "no")])
+    assert taught(project) == {("slow", "BUG"): "no"}
+    project.write(reviews.undo, action)
+    assert only_example(project, "retired").verdict == "yes"
+
+
+def test_a_pin_stays_with_its_review_through_new_words_but_not_a_flip(project):
+    review(project, "slow", "BUG", "yes")
+    curate(project, "pinned")
+    curating.edit(project, only_example(project), "first", "yes", "it hangs", "")
+    before = only_example(project, "pinned")
+    assert before.reason == "it hangs"
+    reviewing.save(project, [NewReview(1, 1, "first", "no")])
+    project.write(reviews.curate, [(before.id, "pinned")])  # From a page drawn before the flip.
+    assert (only_example(project).verdict, only_example(project).pinned) == ("no", False)

@@ -1,0 +1,57 @@
+import pytest
+
+from faithfulness.domain import Tag
+from faithfulness.library import tag_list
+from faithfulness.runs import teaching
+from faithfulness.store import queue, reviews
+from faithfulness.store.complete_reviews import NewCompleteReview
+from faithfulness.store.reviews import NewReview
+from tests.support import imported, review, rows_of, tag_id, taught
+
+
+@pytest.fixture(autouse=True)
+def run(project):
+    tag_list.import_tags(project, [Tag("Speed"), Tag("BUG"), Tag("Billing")])
+    return imported(project, rows_of(("slow", "BUG"), ("hello", "")))
+
+
+def complete(project, feedback_id, *right, action="complete"):
+    new = [NewReview(feedback_id, tag_id(project, name), "first", "yes") for name in right]
+    project.write(reviews.append, action, new, complete=[NewCompleteReview(feedback_id, "first")])
+
+
+def test_it_decides_the_predicted_tags_and_those_that_a_later_run_predicts(project):
+    complete(project, 1, "Speed")
+    assert taught(project) == {("slow", "Speed"): "yes", ("slow", "BUG"): "no"}
+    later = imported(project, rows_of(("slow", "Billing,Listed later")), "later")
+    assert taught(project)["slow", "Billing"] == "no"
+    assert ("slow", "Listed later") not in taught(project)
+    assert project.read(queue.count, queue.Filter(later.id)) == 1
+
+    project.write(reviews.undo, "complete")
+    assert taught(project) == {}
+    assert teaching.current(project).complete_reviews == []
+
+
+def test_an_untagged_row_waits_until_someone_says_that_it_has_no_tags(project, run):
+    assert project.read(queue.find, queue.Filter(run.id)) == [1, 2]
+    complete(project, 2)
+    assert project.read(queue.find, queue.Filter(run.id)) == [1]
+    [found] = teaching.current(project).complete_reviews
+    assert (found.case.feedback, found.case.tags, found.right_tags) == ("hello", (), ())
+    project.write(reviews.undo, "complete")
+    assert project.read(queue.find, queue.Filter(run.id)) == [1, 2]
+
+
+@pytest.mark.parametrize(("reviewer", "right"), [("first", [["Speed", "Billing"]]), ("second", [])])
+def test_a_tag_added_later_amends_ones_own_and_disputes_anothers(project, reviewer, right):
+    complete(project, 1, "Speed")
+    review(project, "slow", "Billing", "yes", reviewer, added=True)
+    found = teaching.current(project).complete_reviews
+    assert [[tag.name for tag in each.right_tags] for each in found] == right
+
+
+def test_a_second_one_takes_back_a_tag_of_the_first(project):
+    complete(project, 1, "Speed")
+    complete(project, 1, "BUG", action="second thoughts")
+    assert taught(project) == {("slow", "Speed"): "no", ("slow", "BUG"): "yes"}
