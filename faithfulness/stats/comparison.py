@@ -1,4 +1,4 @@
-"""The difference in precision between two taggers, from reviews of the rows where they differ."""
+"""The difference between two taggers, from reviews of the rows where they differ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +14,16 @@ class DifferingRow:
     first_right: int
     second_tags: int
     second_right: int
+
+    @property
+    def found(self) -> int:
+        """How many more right tags the second run has."""
+        return self.second_right - self.first_right
+
+    @property
+    def fixed(self) -> int:
+        """How many fewer mistakes it makes, wrong tags and missed ones alike."""
+        return 2 * self.found - (self.second_tags - self.first_tags)
 
 
 def estimate_difference(
@@ -63,6 +73,17 @@ def estimate_difference(
         below, above = below - down, above + up
     estimate = found.estimate + weight * (same.estimate - typical)
     return Estimate(estimate, estimate - below, estimate + above).within(-1.0, 1.0)
+
+
+def estimate_recall_difference(
+    reviewed: Sequence[DifferingRow], differing_rows: int, belonging: float
+) -> Estimate | None:
+    """The second run's recall less the first's. `belonging` counts the tags that belong on all shared rows."""
+    if not belonging or len(reviewed) < min(MINIMUM_AUDIT, differing_rows):
+        return None
+    swing = max((abs(row.found) for row in reviewed), default=0) or 1
+    gains = [row.found / belonging for row in reviewed]
+    return _total(gains, differing_rows, swing / belonging, 1 / belonging).within(-1.0, 1.0)
 
 
 def _total(sample: Sequence[float], rows: int, swing: float, step: float) -> Estimate:

@@ -21,6 +21,9 @@ class Estimate:
     def widened(self, below: float, above: float) -> "Estimate":
         return Estimate(self.estimate, self.low - below, self.high + above)
 
+    def moved(self, by: float) -> "Estimate":
+        return Estimate(self.estimate + by, self.low + by, self.high + by)
+
     def within(self, least: float, most: float) -> "Estimate":
         """The same, less what is known to be impossible."""
         return Estimate(*(clip(value, least, most) for value in (self.estimate, self.low, self.high)))

@@ -1,18 +1,22 @@
-"""A run's precision, from an audit and the judge's probabilities (prediction-powered inference)."""
+"""A run's precision and recall, from an audit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, floor
+from math import ceil, floor, sqrt
 
 from faithfulness.stats.intervals import Estimate, clip, share_interval, typical_row, unforeseen_tags
 
 __all__ = [
+    "IMAGINED_ROWS",
     "MINIMUM_AUDIT",
     "MINIMUM_PART",
     "AuditedRow",
     "Estimate",
     "Population",
+    "borrowed_share",
     "estimate_precision",
+    "estimate_recall",
+    "is_enough",
     "margin_for",
 ]
 
@@ -21,7 +25,12 @@ MINIMUM_AUDIT = 20
 MINIMUM_PART = 8
 """The same for one tag or one period."""
 
+IMAGINED_ROWS = 3.0
+"""A guess at one tag's share, from the judge or from the other tags, is worth this many of its own rows."""
+
 _ROWS_FOR_A_SPREAD = 3
+_MORE_ROWS = 100
+_WORTH_HAVING = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +85,41 @@ def estimate_precision(
     correction, left = helped
     powered = interval(clip(share + correction, 0.0, 1.0), _spread(left, fitted=2))
     return powered if powered.width <= plain.width else plain
+
+
+def estimate_recall(
+    audited: Sequence[AuditedRow], rows: int, minimum: int = MINIMUM_AUDIT
+) -> Estimate | None:
+    """Right predicted tags over all that belong, from a simple random sample of `rows`.
+
+    Here a row's `tags` are those that belong to it, and `right` those of them that the tagger gave.
+    """
+    having = [row for row in audited if row.tags]
+    if not having:
+        return None
+    tags = sum(row.tags for row in having)
+    share = sum(row.right for row in having) / tags
+    if len(audited) >= rows:
+        return Estimate(share, share, share)
+    if len(having) < max(minimum, _ROWS_FOR_A_SPREAD):
+        return None
+    spread = _spread([row.right - share * row.tags for row in having], fitted=1)
+    return share_interval(share, tags / _design_effect(having, share, spread) / (1 - len(audited) / rows))
+
+
+def borrowed_share(hits: float, trials: float, guess: float) -> Estimate:
+    """A share that has too few trials of its own, drawn towards a guess."""
+    return share_interval((hits + IMAGINED_ROWS * guess) / (trials + IMAGINED_ROWS), trials + IMAGINED_ROWS)
+
+
+def is_enough(found: Estimate, rows_audited: int, rows_in_run: int) -> bool:
+    """Whether a hundred more rows would take less than a point off the margin."""
+    if rows_audited >= rows_in_run:
+        return True
+    now, then = (
+        1 / min(rows, rows_in_run) - 1 / rows_in_run for rows in (rows_audited, rows_audited + _MORE_ROWS)
+    )
+    return found.width / 2 * (1 - sqrt(then / now)) < _WORTH_HAVING
 
 
 def margin_for(rows_audited: int, rows_in_run: int) -> float:

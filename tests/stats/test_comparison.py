@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import ttest_1samp
 
-from faithfulness.stats.comparison import DifferingRow, estimate_difference
+from faithfulness.stats.comparison import DifferingRow, estimate_difference, estimate_recall_difference
 from faithfulness.stats.precision import MINIMUM_AUDIT, Estimate
 
 FIXED, BROKEN, STILL_WRONG = DifferingRow(1, 0, 1, 1), DifferingRow(1, 1, 1, 0), DifferingRow(1, 0, 1, 0)
@@ -105,3 +105,12 @@ def test_swapping_the_runs_mirrors_the_answer(rows, same_tags):
     found, back = compare(rows[:20], rows, same_tags), compare(swapped[:20], swapped, same_tags)
     assert -1 <= found.low <= found.estimate <= found.high <= 1
     assert ends(back) == pytest.approx((-found.estimate, -found.high, -found.low))
+
+
+def test_dropping_tags_loses_recall_and_fixes_only_the_wrong_ones():
+    right, wrong = DifferingRow(2, 2, 1, 1), DifferingRow(2, 1, 1, 1)
+    assert (right.fixed, wrong.fixed) == (-1, 1)
+    rows = [right] * 30 + [wrong] * 10
+    assert ends(estimate_recall_difference(rows, 40, 200)) == pytest.approx((-0.15, -0.15, -0.15))
+    sampled = estimate_recall_difference(rows[::2], 40, 200)
+    assert sampled.low < -0.15 < sampled.high < 0

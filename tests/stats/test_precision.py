@@ -13,6 +13,8 @@ from faithfulness.stats.precision import (
     Estimate,
     Population,
     estimate_precision,
+    estimate_recall,
+    is_enough,
     margin_for,
 )
 
@@ -184,3 +186,22 @@ def test_the_promised_margin_is_that_of_an_evenly_split_audit(size, rows):
 def test_the_margin_runs_from_knowing_nothing_to_knowing_all():
     assert margin_for(0, 100) == pytest.approx(0.5)
     assert margin_for(100, 100) == margin_for(500, 100) == margin_for(0, 0) == 0
+
+
+@pytest.mark.parametrize("size", [30, 200])
+def test_the_interval_of_recall_holds_the_truth(size):
+    draw = random.Random(size)
+    belonging = draw.choices([0, 1, 2, 4], [1, 5, 3, 1], k=1000)
+    rows = [AuditedRow(tags, tags if draw.random() < 0.7 else draw.randint(0, tags)) for tags in belonging]
+    truth = sum(row.right for row in rows) / sum(belonging)
+    found = [estimate_recall(draw.sample(rows, size), len(rows)) for _ in range(500)]
+    assert sum(each.low <= truth <= each.high for each in found if each) >= 0.93 * sum(map(bool, found))
+    assert estimate_recall(rows, len(rows)) == Estimate(truth, truth, truth)
+    assert estimate_recall(rows[:19], len(rows)) is None
+
+
+def test_an_audit_is_enough_once_more_rows_would_hardly_narrow_it():
+    assert not is_enough(Estimate(0.75, 0.66, 0.83), 100, 10_000)
+    assert is_enough(Estimate(0.75, 0.71, 0.79), 400, 10_000)
+    assert not is_enough(Estimate(0.75, 0.73, 0.77), 400, 500)
+    assert is_enough(Estimate(0.75, 0.75, 0.75), 500, 500)
