@@ -78,3 +78,23 @@ CREATE INDEX curations_by_review ON curations (review_id);
 INSERT INTO curations (review_id, state, created_at)
 SELECT reviews.id, state, created_at FROM decisions, json_each(current) JOIN reviews ON reviews.id = value
 WHERE state != 'active';
+
+-- Rules, a row for each wording. They belong to the tag list, so they raise its counter.
+CREATE TABLE rules (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    tag_id     INTEGER REFERENCES tags ON DELETE CASCADE, -- null: for all tags
+    text       TEXT NOT NULL,
+    author     TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    follows    INTEGER,                   -- the wording that it replaced
+    ended_by   TEXT NOT NULL DEFAULT '',
+    ended_at   TEXT,
+    flagged    INTEGER NOT NULL DEFAULT 0 -- it quoted feedback that has been erased
+);
+CREATE TRIGGER rule_added AFTER INSERT ON rules
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
+CREATE TRIGGER rule_edited AFTER UPDATE ON rules
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
+
+-- Feedback that a prompt for the team's tagger has quoted, and that can therefore no longer test a tagger.
+CREATE TABLE quoted (feedback_id INTEGER PRIMARY KEY REFERENCES feedback ON DELETE CASCADE);

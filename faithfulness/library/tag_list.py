@@ -8,7 +8,7 @@ from faithfulness.domain import Tag
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.project import Project
-from faithfulness.store import Database, examples, judgements, reviews, runs, tags
+from faithfulness.store import Database, examples, judgements, reviews, rules, runs, tags
 from faithfulness.text import Language, tag_key
 
 
@@ -119,6 +119,7 @@ def merge(project: Project, source_id: int, target_id: int) -> int:
         tags.merge_names(db, source_id, target_id)
         _save(db, replace(_overlaid(stored[source_id], stored[target_id]), id=target_id))
         reviews.merge_tag(db, source_id, target_id)
+        rules.merge_tag(db, source_id, target_id)
         runs.merge_tag(db, source_id, target_id)
         return len({id for id, tag_id in examples.disputed(db) if tag_id == target_id} - before)
 

@@ -10,7 +10,7 @@ from faithfulness.judges.base import Teaching
 from faithfulness.judges.factory import Supplies
 from faithfulness.project import Project
 from faithfulness.runs import reference, results
-from faithfulness.store import Database, complete_reviews, examples, feedback, settings, tags
+from faithfulness.store import Database, complete_reviews, examples, feedback, rules, settings, tags
 from faithfulness.store.caches import StoredMemory
 
 if TYPE_CHECKING:
@@ -25,7 +25,10 @@ def stored(project: Project, db: Database, question: str = DEFAULT_QUESTION) -> 
     def read() -> Teaching:
         tag_list = tags.by_id(db)
         return Teaching(
-            list(tag_list.values()), examples.in_use(db, tag_list), complete_reviews.in_use(db, tag_list)
+            list(tag_list.values()),
+            examples.in_use(db, tag_list),
+            complete_reviews.in_use(db, tag_list),
+            rules.in_use(db),
         )
 
     return replace(project.cache.get("teaching", settings.revision(db), read), question=question)
@@ -81,7 +84,7 @@ def _taught(
     studied = project.cache.get(("studied", run_id), (teaching.tags, cases), study)
     return project.cache.get(
         ("taught", run_id),
-        (studied, replace(teaching, question="")),
+        (studied, replace(teaching, question="", rules=())),
         lambda: studied.learn(teaching.examples),
     )
 

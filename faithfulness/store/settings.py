@@ -10,7 +10,7 @@ class Revision(NamedTuple):
     identity: str
     """Tells one database from another that took its place."""
     tags: int
-    """Rises with each change to the tag list."""
+    """Rises with each change to the tag list or its rules."""
     erasures: int
     reviews: int
     """Rises by one for each changed decision."""
