@@ -8,9 +8,7 @@ from faithfulness.ui.widgets import links
 
 
 def page(name: links.Page, title: str, icon: str) -> st.Page:
-    return st.Page(
-        links.SCRIPTS[name], title=title, icon=f":material/{icon}:", url_path=name, default=name == "check"
-    )
+    return st.Page(links.SCRIPTS[name], title=title, icon=f":material/{icon}:", url_path=name)
 
 
 def main() -> None:
@@ -18,6 +16,7 @@ def main() -> None:
     signed_in = access.require_sign_in()
     sections = {
         _("Work"): [
+            st.Page("pages/work/start.py", default=True, visibility="hidden"),
             page("check", _("Check"), "fact_check"),
             page("import", _("Import"), "upload_file"),
             page("runs", _("Runs"), "list_alt"),

@@ -16,7 +16,7 @@ def settle(page):
     page.wait_for_function(_SETTLED)
 
 
-def visit(page, app, path=""):
+def visit(page, app, path="check"):
     page.goto(f"{app.url}/{path}")
     settle(page)
 

@@ -49,3 +49,11 @@ def test_a_project_is_made_renamed_linked_to_and_deleted_under_another_tab(page,
 
     go_to(linked, "Tags")
     sees(linked, "That project has been deleted")
+
+
+def test_a_new_project_opens_on_check_and_one_with_runs_on_what_is_waiting(page, site, data):
+    visit(page, site, "")
+    expect(page).to_have_url(f"{site.url}/check")
+    imported(data, rows_of(("slow", "BUG")))
+    visit(page, site, "")
+    expect(page).to_have_url(f"{site.url}/runs")
