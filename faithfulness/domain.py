@@ -125,6 +125,19 @@ class Review:
 
 
 @dataclass(frozen=True, slots=True)
+class RightTags:
+    """One person's complete review, as a file holds it."""
+
+    feedback: str
+    right_tags: tuple[str, ...]
+    reviewer: str = ""
+    time: str = ""
+    blind: bool = True
+    later_tags: tuple[str, ...] = ()
+    """Tags that joined the list after it was made, so that it says nothing of them."""
+
+
+@dataclass(frozen=True, slots=True)
 class Example:
     """A current, undisputed review that a judge may learn from."""
 

@@ -81,12 +81,13 @@ def reviews() -> None:
 @reviews.command("import")
 @click.argument("file", type=FILE)
 def import_reviews(file: Path) -> None:
-    """Columns: feedback, tag, verdict, and optionally reason and reviewer."""
+    """Columns: feedback, then tag and verdict, or right_tags. Optionally reason and reviewer."""
     from faithfulness.files.reviews import read_reviews
     from faithfulness.review import review_import
+    from faithfulness.store.tags import ids_by_key
 
-    given = read_reviews(contents(file), file.name)
     with project_to_write() as project:
+        given = read_reviews(contents(file), file.name, project.read(ids_by_key))
         say(f"{len(given):,} reviews read, {review_import.import_reviews(project, given):,} new.")
 
 

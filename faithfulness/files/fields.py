@@ -16,7 +16,10 @@ def read_fields(data: bytes, name: str, fields: Mapping[str, Names], required: S
             return 0
         return sum(bool(matching(header, names)) for names in fields.values())
 
-    table = read_table(data, name, fit)
+    return as_fields(read_table(data, name, fit), fields, required)
+
+
+def as_fields(table: Table, fields: Mapping[str, Names], required: Sequence[str]) -> Table:
     positions: list[int | None] = []
     for field, names in fields.items():
         found = matching(table.header, names)

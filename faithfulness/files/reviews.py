@@ -1,17 +1,18 @@
 """Reviews as a file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 
-from faithfulness.domain import ExampleState, Replaces, Review
+from faithfulness.domain import ExampleState, Replaces, Review, RightTags
 from faithfulness.errors import UserError
 from faithfulness.files.cells import storable, yes_or_no
-from faithfulness.files.column_names import FEEDBACK
+from faithfulness.files.column_names import FEEDBACK, matching
 from faithfulness.files.dates import DateColumn
-from faithfulness.files.fields import read_fields
-from faithfulness.files.tag_cells import count_tags, tag_name
-from faithfulness.files.writing import Cell
+from faithfulness.files.fields import as_fields
+from faithfulness.files.table import read_table
+from faithfulness.files.tag_cells import count_tags, list_items, parse_tags, tag_name
+from faithfulness.files.writing import Cell, json_line
 from faithfulness.i18n import _
 from faithfulness.text import shorten, tag_key
 
@@ -33,6 +34,9 @@ _FIELDS = {
     "time": ("time", "reviewedat reviewtime 审核时间 复核时间", "timestamp 时间"),
     "state": ("state", "examplestate 示例状态"),
     "replaces": ("replaces",),
+    "blind": ("blind", "盲审"),
+    "right_tags": ("righttags", "correcttags truetags goldtags gold 正确标签 正確標籤 人工标签"),
+    "later_tags": ("latertags",),
 }
 _STATES: dict[str, ExampleState | None] = {
     "": None,
@@ -46,31 +50,59 @@ _STATES: dict[str, ExampleState | None] = {
 _REPLACES: dict[str, Replaces] = {"all": "all", "none": "none"}
 
 
-def read_reviews(data: bytes, name: str) -> list[Review]:
-    """Read reviews. One without a reviewer is credited to the file."""
-    table = read_fields(data, name, _FIELDS, required=["feedback", "tag", "verdict"])
+def read_reviews(data: bytes, name: str, known: Collection[str] = ()) -> list[Review | RightTags]:
+    """A line holds a tag and its verdict, or all the right tags. One without a reviewer is credited to the file.
+
+    `known` is as for `parse_tags`.
+    """
+    found = read_table(data, name, _fit)
+    takes_complete = bool(matching(found.header, _FIELDS["right_tags"]))
+    takes_verdicts = bool(matching(found.header, _FIELDS["verdict"]))
+    table = as_fields(found, _FIELDS, ["feedback"] if takes_complete else ["feedback", "tag", "verdict"])
     position = table.header.index("time")
     times = DateColumn(cells[position] for _number, cells in table.lines)
     file = storable(PureWindowsPath(name).name)  # This flavour of path splits at either slash.
-    reviews: list[Review] = []
+    reviews: list[Review | RightTags] = []
     seen: set[str] = set()
 
     def add(cells: dict[str, str]) -> None:
-        reviews.append(_review(cells, file, times))
-        count_tags(seen, [reviews[-1].tag])
+        if not cells["feedback"].strip():
+            raise UserError(_("The feedback is missing. Fill it in, or delete the row."))
+        reviewer = cells["reviewer"].strip() or file
+        time = _utc(times.read(cells["time"])) if cells["time"].strip() else ""
+        blind = yes_or_no(cells["blind"]) is not False
+        of_one_tag = takes_verdicts and cells["tag"].strip() and not cells["right_tags"].strip()
+        if of_one_tag or not takes_complete:
+            reviews.append(review := _review(cells, reviewer, time, blind))
+            count_tags(seen, [review.tag])
+        else:
+            right = parse_tags(cells["right_tags"], known)
+            later = tuple(list_items(cells["later_tags"]) or ())
+            reviews.append(RightTags(cells["feedback"], right, reviewer, time, blind, later))
+            count_tags(seen, right)
 
     table.each(add)
     return reviews
 
 
-def review_records(reviews: Iterable[Review]) -> tuple[tuple[str, ...], Iterator[list[Cell]]]:
+def review_records(reviews: Iterable[Review | RightTags]) -> tuple[tuple[str, ...], Iterator[list[Cell]]]:
     """The header and records that `read_reviews` reads back."""
-    return tuple(_FIELDS), ([getattr(review, field) for field in _FIELDS] for review in reviews)
+    return tuple(_FIELDS), ([_cell(review, field) for field in _FIELDS] for review in reviews)
 
 
-def _review(cells: dict[str, str], file: str, times: DateColumn) -> Review:
-    if not cells["feedback"].strip():
-        raise UserError(_("The feedback is missing. Fill it in, or delete the row."))
+def _cell(review: Review | RightTags, field: str) -> Cell:
+    value = getattr(review, field, None)
+    if field == "later_tags":
+        return json_line(value).strip() if value else None  # Too many, perhaps, for `parse_tags`.
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _fit(header: Sequence[str]) -> int:
+    has = {field for field, names in _FIELDS.items() if matching(header, names)}
+    return len(has) if has >= {"feedback", "tag", "verdict"} or has >= {"feedback", "right_tags"} else 0
+
+
+def _review(cells: dict[str, str], reviewer: str, time: str, blind: bool) -> Review:
     if (verdict := yes_or_no(cells["verdict"])) is None:
         raise UserError(_("The verdict is missing. Write yes or no, or delete the row."))
     if (state := tag_key(cells["state"])) not in _STATES:
@@ -85,13 +117,14 @@ def _review(cells: dict[str, str], file: str, times: DateColumn) -> Review:
         tag=tag_name(cells["tag"]),
         verdict="yes" if verdict else "no",
         reason=cells["reason"],
-        reviewer=cells["reviewer"].strip() or file,
+        reviewer=reviewer,
         statement=cells["statement"],
         added=bool(yes_or_no(cells["added"])),
         override=yes_or_no(cells["override"]),
-        time=_utc(times.read(cells["time"])) if cells["time"].strip() else "",
+        time=time,
         state=_STATES[state],
         replaces=_REPLACES.get(tag_key(cells["replaces"]), "own"),
+        blind=blind,
     )
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from uuid import uuid4
 
 from faithfulness.decisions import SavedReview, current_reviews
-from faithfulness.domain import Replaces, Review, Verdict
+from faithfulness.domain import Replaces, Review, RightTags, Verdict
 from faithfulness.project import Project
 from faithfulness.runs.results import TagResult
-from faithfulness.store import judgements, reviews, tags
+from faithfulness.store import complete_reviews, judgements, reviews, tags
 from faithfulness.store.reviews import NewReview
 
 
@@ -74,7 +74,8 @@ def history(project: Project, feedback_id: int) -> list[Event]:
     return sorted(events, key=lambda event: event.time, reverse=True)
 
 
-def exported(project: Project, *, examples_only: bool = False) -> Iterator[Review]:
+def exported(project: Project, *, examples_only: bool = False) -> Iterator[Review | RightTags]:
     """One at a time, from one view of the store."""
     with project.reading() as db:
         yield from reviews.current(db, examples_only=examples_only)
+        yield from complete_reviews.current(db, tags.by_id(db))

@@ -1,12 +1,13 @@
 """People's word that a feedback has no other tags. `reviews.append` saves it with the reviews of its right tags."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.domain import Case, CompleteReview, Tag
+from faithfulness.domain import Case, CompleteReview, RightTags, Tag
 from faithfulness.store.database import listed, now
 
 
@@ -15,12 +16,19 @@ class NewCompleteReview(NamedTuple):
     reviewer: str
     blind: bool = False
     time: str = ""
+    last_tag_id: int | None = None
+    """By default, it covers the whole list as it is now."""
+
+
+class SavedCompleteReview(NamedTuple):
+    reviewer: str
+    time: str
 
 
 def add(db: Database, action: str, new: Iterable[NewCompleteReview]) -> None:
     db.conn.executemany(
         """INSERT INTO complete_reviews (action, feedback_id, reviewer, last_tag_id, blind, created_at)
-           SELECT :action, id, :reviewer, (SELECT coalesce(max(id), 0) FROM tags), :blind,
+           SELECT :action, id, :reviewer, coalesce(:last_tag_id, (SELECT max(id) FROM tags), 0), :blind,
                   iif(:time = '', :now, min(:time, :now))
            FROM feedback WHERE id = :feedback_id""",
         (review._asdict() | {"action": action, "now": now()} for review in new),
@@ -51,6 +59,34 @@ def spell_out(db: Database, feedback_ids: Iterable[int]) -> list[tuple[int, int]
            ORDER BY c.id, tags.id RETURNING feedback_id, tag_id""",
         [listed(feedback_ids)],
     ).fetchall()
+
+
+def of_feedback(db: Database, feedback_ids: Iterable[int]) -> dict[int, list[SavedCompleteReview]]:
+    """Those not undone."""
+    found = defaultdict(list)
+    for id, reviewer, time in db.execute(
+        """SELECT feedback_id, reviewer, created_at FROM standing_complete_reviews
+           WHERE feedback_id IN (SELECT value FROM json_each(?)) ORDER BY id""",
+        [listed(feedback_ids)],
+    ):
+        found[id].append(SavedCompleteReview(reviewer, time))
+    return dict(found)
+
+
+def current(db: Database, tags: Mapping[int, Tag]) -> Iterator[RightTags]:
+    """Each reviewer's latest, with the tags now agreed on and their own side of any dispute."""
+    for text, right, reviewer, time, blind, last_tag_id in db.execute(
+        """SELECT text, (SELECT json_group_array(tag_id) FROM decisions
+                         WHERE feedback_id = c.feedback_id AND (verdict = 'yes' OR EXISTS (
+                             SELECT 1 FROM json_each(current) JOIN reviews ON reviews.id = value
+                             WHERE reviews.verdict = 'yes' AND reviews.reviewer = c.reviewer))),
+                  reviewer, max(created_at), max(blind), max(last_tag_id)
+           FROM standing_complete_reviews AS c JOIN feedback ON feedback.id = c.feedback_id
+           GROUP BY c.feedback_id, reviewer"""
+    ):
+        later = tuple(tag.name for id, tag in tags.items() if id > last_tag_id)
+        names = tuple(tags[id].name for id in json.loads(right))
+        yield RightTags(text, names, reviewer, time, bool(blind), later)
 
 
 def covered(db: Database, *, blind: bool = False) -> dict[int, int]:

@@ -188,6 +188,13 @@ def mark_reviewed(db: Database, feedback_ids: Iterable[int]) -> None:
     )
 
 
+def predicted(db: Database, feedback_ids: Iterable[int]) -> set[Pair]:
+    """What any run's tagger has predicted for these feedback."""
+    sql = """SELECT feedback_id, tag_id FROM cases CROSS JOIN predictions USING (run_id, feedback_id)
+             WHERE cases.feedback_id IN (SELECT value FROM json_each(?))"""
+    return set(db.execute(sql, [listed(feedback_ids)]))
+
+
 def outdated_count(db: Database) -> int:
     """How many decisions were made under an earlier definition of their tag."""
     return one(

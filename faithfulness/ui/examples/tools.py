@@ -9,6 +9,7 @@ from faithfulness.library import curating
 from faithfulness.library.erasure import find_feedback
 from faithfulness.project import Project
 from faithfulness.review import review_import, reviewing
+from faithfulness.store.tags import ids_by_key
 from faithfulness.text import shorten
 from faithfulness.ui import session
 from faithfulness.ui.examples import editor
@@ -30,7 +31,7 @@ def preview(project: Project) -> None:
 
 def files(project: Project) -> None:
     def take(data: bytes, name: str) -> str:
-        new = review_import.import_reviews(project, read_reviews(data, name))
+        new = review_import.import_reviews(project, read_reviews(data, name, project.read(ids_by_key)))
         return ngettext("Imported {n} new review.", "Imported {n} new reviews.", new)
 
     out, into = st.columns(2, border=True)
