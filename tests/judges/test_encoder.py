@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import snapshot_download
 from sentence_transformers import SentenceTransformer
 
 from faithfulness.errors import JudgeError
 from faithfulness.judges.encoder import DEFAULT_ENCODER, Encoder
+from faithfulness.judges.encoder.convert import CONTENT, DESCRIPTION
 
 TEXTS = ["The app crashes.", "关注页只按关注时间排序。", "", " ", "😀 <pad>", "Far too long to read. " * 900]
 
@@ -24,28 +24,13 @@ def encoder():
 
 
 @pytest.fixture(scope="module")
-def folder(encoder):
-    encoder.load()
-    return Path(try_to_load_from_cache(DEFAULT_ENCODER, "config.json")).parent
+def folder():
+    return Path(snapshot_download(DEFAULT_ENCODER, allow_patterns=[*DESCRIPTION, *CONTENT, "*token*.json"]))
 
 
 @pytest.fixture(scope="module")
 def stock_vectors(folder):
     return SentenceTransformer(str(folder)).encode(TEXTS, normalize_embeddings=True)
-
-
-@pytest.fixture
-def hub():
-    """A loopback port that records connections, standing in for the hub."""
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        server.setblocking(False)
-        yield server
-
-
-def python(code, port, **environment):
-    environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "NO_PROXY": "127.0.0.1"}
-    command = [sys.executable, "-c", f"from faithfulness.judges.encoder import Encoder; import sys; {code}"]
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
 
 
 def test_vectors_are_those_of_sentence_transformers(encoder, stock_vectors):
@@ -79,25 +64,19 @@ def test_a_model_of_another_design_is_run_as_its_folder_says(folder, stock_vecto
     assert capfd.readouterr().out == ""
 
 
-@pytest.mark.usefixtures("folder")
-def test_a_model_on_disk_needs_no_connection_and_loads_only_when_used(hub):
-    done = python(
-        "encoder = Encoder(); assert 'ctranslate2' not in sys.modules; encoder.encode(['hello']);"
-        "assert 'torch' not in sys.modules",
-        hub.getsockname()[1],
+def test_the_real_model_converts_and_runs_without_pytorch(folder, stock_vectors, tmp_path):
+    code = f"""
+import sys
+sys.modules.update(torch=None, transformers=None, sentence_transformers=None)
+from faithfulness.judges.encoder import Encoder
+encoder = Encoder({str(folder)!r})
+assert "ctranslate2" not in sys.modules
+print(encoder.encode({TEXTS[:2]!r}).tolist())
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
     )
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-    with pytest.raises(BlockingIOError):
-        hub.accept()
-
-
-def test_offline_and_without_the_model_it_says_how_to_supply_it(hub, tmp_path):
-    port = hub.getsockname()[1]
-    hub.close()
-    done = python("Encoder().load()", port, HF_HUB_CACHE=str(tmp_path), XDG_CACHE_HOME=str(tmp_path))
-    assert "JudgeError" in done.stderr
-    assert "set FAITHFULNESS_ENCODER to its folder" in done.stderr
-    assert "Retrying" not in done.stderr
+    assert (np.array(json.loads(printed)) * stock_vectors[:2]).sum(1) == pytest.approx(1, abs=0.002)
 
 
 @pytest.mark.parametrize("name", ["", "missing"])

@@ -1,25 +1,21 @@
 """The sentence encoder. Its libraries are imported only when it is loaded."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from platformdirs import user_cache_path
-
 from faithfulness.errors import JudgeError
 from faithfulness.i18n import _
-from faithfulness.text import digest, shorten
+from faithfulness.text import shorten
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from faithfulness.judges.encoder.download import Download
+    from faithfulness.judges.encoder.loading import Model
+
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
-_HUB_TIMEOUT = 5
-
-_Model = Callable[[list[str]], "NDArray[np.float32]"]
 
 
 class Encoder:
@@ -27,7 +23,8 @@ class Encoder:
 
     def __init__(self, name_or_folder: str = DEFAULT_ENCODER) -> None:
         self.name = name_or_folder
-        self._model: _Model | None = None
+        self.download: Download | None = None  # While there is one, for a page to show.
+        self._model: Model | None = None
         self._lock = Lock()
 
     def load(self) -> None:
@@ -41,80 +38,26 @@ class Encoder:
         with self._lock:
             return self._loaded()(list(texts) or [""])[: len(texts)]
 
-    def _loaded(self) -> _Model:
-        if self._model is None:
-            try:
-                self._model = _open(self.name)
-            except JudgeError:
-                raise
-            except Exception as error:  # The hub, the network and each file format have errors of their own.
-                raise JudgeError(
-                    _(
-                        "The encoder {name} could not be loaded ({cause}). Connect to the internet once to "
-                        "download it, or copy a sentence-transformers model to this machine and set "
-                        "FAITHFULNESS_ENCODER to its folder.",
-                        name=self.name,
-                        cause=shorten(str(error), 160),
-                    )
-                ) from error
+    def _loaded(self) -> "Model":
+        from faithfulness.judges.encoder import loading
+
+        try:
+            self._model = self._model or loading.load(self.name, self._watch)
+        except JudgeError:
+            raise
+        except Exception as error:  # The hub, the network and each file format have errors of their own.
+            raise JudgeError(
+                _(
+                    "The encoder {name} could not be loaded ({cause}). Try again: a download goes on where it "
+                    "stopped. If huggingface.co is out of reach, set HF_ENDPOINT to a mirror's address, or copy "
+                    "the model to this machine and set FAITHFULNESS_ENCODER to its folder.",
+                    name=self.name,
+                    cause=shorten(str(error), 160),
+                )
+            ) from error
+        finally:
+            self.download = None
         return self._model
 
-
-def _open(name: str) -> _Model:
-    from faithfulness.judges.encoder.quantized import QuantizedBert
-
-    converted = _converted_folder(name)
-    return QuantizedBert(converted) if converted.exists() or _convert(name, converted) else _stock(name)
-
-
-def _converted_folder(name: str) -> Path:
-    weights = Path(name).expanduser() / "model.safetensors"
-    identity = f"{weights.resolve()} {weights.stat().st_mtime_ns}" if weights.exists() else name
-    return user_cache_path("tag-faithfulness") / "encoders" / digest(identity).hex()
-
-
-def _convert(name: str, converted: Path) -> bool:
-    """False for a model of another design."""
-    from filelock import FileLock
-
-    from faithfulness.judges.encoder.convert import convert, is_convertible
-
-    converted.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(converted.with_suffix(".lock")):
-        if not converted.exists() and is_convertible(source := _source(name)):
-            convert(source, converted)
-    return converted.exists()
-
-
-def _source(name: str) -> Path:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download, try_to_load_from_cache
-
-    from faithfulness.judges.encoder.convert import CONTENT, DESCRIPTION
-
-    if (folder := Path(name).expanduser()).is_dir():
-        (folder / "config.json").stat()
-        return folder
-    repository = name if "/" in name else f"sentence-transformers/{name}"
-    if isinstance(weights := try_to_load_from_cache(repository, "model.safetensors"), str):
-        return Path(weights).parent
-    # Offline, this fails at once, where the download would retry each file for half a minute.
-    get_hf_file_metadata(hf_hub_url(repository, "config.json"), timeout=_HUB_TIMEOUT)
-    return Path(snapshot_download(repository, allow_patterns=[*DESCRIPTION, *CONTENT]))
-
-
-def _stock(name: str) -> _Model:
-    try:
-        from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
-    except ImportError as error:
-        raise JudgeError(
-            _(
-                "The encoder {name} needs PyTorch. Install the extra named encoders, with "
-                "pip install 'tag-faithfulness[encoders]', or unset FAITHFULNESS_ENCODER to use the default.",
-                name=name,
-            )
-        ) from error
-
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    model = SentenceTransformer(str(Path(name).expanduser()))
-    return lambda texts: model.encode(texts, normalize_embeddings=True, show_progress_bar=False).astype("f4")
+    def _watch(self, download: "Download") -> None:
+        self.download = download

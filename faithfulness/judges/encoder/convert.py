@@ -9,7 +9,6 @@ import numpy as np
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-# What `is_convertible` reads, and what `convert` reads besides.
 DESCRIPTION = (
     "config.json",
     "config_sentence_transformers.json",
@@ -21,7 +20,11 @@ CONTENT = ("tokenizer.json", "model.safetensors")
 
 
 def is_convertible(folder: Path) -> bool:
-    """Whether the folder describes a BERT with mean pooling, and nothing else that changes its vectors."""
+    return describes_plain_bert(folder) and all((folder / name).exists() for name in CONTENT)
+
+
+def describes_plain_bert(folder: Path) -> bool:
+    """A BERT with mean pooling, and nothing else that changes its vectors."""
     config, usage, modules, limits, pooling = (_read(folder / name) for name in DESCRIPTION)
     return (
         config.get("architectures") == ["BertModel"]
@@ -34,7 +37,6 @@ def is_convertible(folder: Path) -> bool:
         and "max_seq_length" in limits
         and not limits.get("do_lower_case")
         and not usage.get("default_prompt_name")
-        and all((folder / name).exists() for name in CONTENT)
     )
 
 
@@ -53,6 +55,7 @@ def convert(source: Path, target: Path) -> None:
     model.validate()
     model.optimize("int8")
     model.save(str(unfinished))
+    shutil.rmtree(target, ignore_errors=True)
     unfinished.rename(target)
 
 
