@@ -1,12 +1,14 @@
 """Signing in and out, in a browser."""
 
 import re
+import subprocess
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.harness import App
+from tests.browser.harness import FAITHFULNESS, App
+from tests.browser.steps import as_csv, sees, visit
 from tests.ui.access.clients import PASSWORD, request
 from tests.ui.access.provider import running_provider
 
@@ -78,16 +80,38 @@ def test_a_download_is_only_for_those_signed_in(page, password_app):
     assert request(password_app, download.value.url.removeprefix(password_app.url)).status_code == 401
 
 
-def test_signing_out_stops_other_tabs_too(page, password_app):
+def test_signing_out_empties_other_tabs_and_their_dialogs(page, password_app):
     page.goto(password_app.url)
     give_password(page)
     expect(button(page, "Sign out")).to_be_visible()
+    week = password_app.db.with_name("week.csv")
+    week.write_bytes(as_csv(("feedback", "tags"), ("The app crashes", "BUG")))
+    subprocess.run([FAITHFULNESS, "judge", week], env=password_app.env, check=True, capture_output=True)
     other = page.context.new_page()
-    other.goto(password_app.url)
-    button(other, "Sign out").click()
-    expect(other.get_by_label("Team password")).to_be_visible()
-    page.get_by_role("link", name="Examples").first.click()
-    expect(page.get_by_text("You are signed out")).to_be_visible()
+    visit(other, password_app, "review")
+    sees(other, "The app crashes")
+    visit(page, password_app, "runs")
+    button(page, "Delete").click()
+    expect(button(page, "Delete this run")).to_be_visible()
+
+    page.request.get(f"{password_app.url}/auth/logout")
+    for tab in (page, other):
+        expect(tab.locator("body")).to_have_text(
+            re.compile(r"^(Skip to main content)?\W*You are signed out\s*Sign in$"), use_inner_text=True
+        )
+    other.screenshot(path="/tmp/pl_out.png")
+    other.get_by_role("link", name="Sign in").click()
+    give_password(other)
+    sees(other, "The app crashes")
+
+
+def test_the_sign_in_page_keeps_the_chosen_language(page, password_app):
+    page.goto(password_app.url)
+    give_password(page)
+    page.get_by_text("中文").click()
+    page.wait_for_function("document.documentElement.lang === 'zh'")
+    button(page, "退出登录").click()
+    expect(page.get_by_role("heading", name="登录", exact=True)).to_be_visible()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -127,8 +151,6 @@ def test_a_listed_person_signs_in_to_a_deep_link_and_out_again(page, oidc_app, p
     [
         ({"email": "other@example.com", "email_verified": True}, "other@example.com is not on"),
         ({"email": "listed@example.com", "email_verified": "false"}, "no verified e-mail"),
-        ({"email": "listed@example.com"}, "no verified e-mail"),
-        ({"name": "listed@example.com", "email_verified": True}, "no verified e-mail"),
     ],
 )
 def test_anyone_else_is_told_why_and_may_change_account(page, oidc_app, provider, claims, message):

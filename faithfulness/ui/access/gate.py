@@ -18,6 +18,7 @@ from faithfulness.ui.access.loopback import is_loopback, listens_beyond_loopback
 from faithfulness.ui.access.page import page, preferred_language
 from faithfulness.ui.access.settings import configured_sign_in, sign_in_needed
 from faithfulness.ui.access.sign_in import SIGN_OUT, SignIn, app_path
+from faithfulness.ui.access.tabs import while_signed_in
 
 PUBLIC_PATHS = ("_stcore/health", "auth/login", SIGN_OUT, "oauth2callback")
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
@@ -47,10 +48,12 @@ class Gate:
             await self._start(scope, receive, send)
             return
         connection = Request(scope) if scope["type"] == "http" else HTTPConnection(scope)
-        language.set(preferred_language(connection.headers.get("accept-language", "")))
+        language.set(preferred_language(connection.cookies, connection.headers))
         answer = self._answer(connection)
         if scope["type"] == "websocket" and answer is not self._app:
             answer = WebSocketClose()
+        elif scope["type"] == "websocket" and (sign_in := configured_sign_in()):
+            receive = while_signed_in(receive, lambda: sign_in.name(connection.cookies) is not None)
         await answer(scope, receive, send_with_headers)
 
     async def _start(self, scope: Scope, receive: Receive, send: Send) -> None:

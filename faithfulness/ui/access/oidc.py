@@ -45,20 +45,21 @@ class OpenIdConnect(SignIn):
                 _("cookie_secret is too short. Use at least {n} random characters.", n=SHORTEST_COOKIE_SECRET)
             )
         self._allowed = {str(email).strip().lower() for email in auth["allowed_emails"]}
+        self._trusted_issuer = auth.get("trusted_issuer")
         self._cookie_secret = str(auth["cookie_secret"])
 
     def visit(self, cookies: Mapping[str, str]) -> Visit | None:
         claims = self._claims(cookies)
-        if not claims or self._objection(claims):
+        email = next((each for each in self._proved(claims) if each in self._allowed), None)
+        if email is None:
             return None
         # Reviewers are told apart by this text, and two people can share a name.
-        email = claims["email"].lower()
         return Visit(claims["nonce"], f"{claims['name']} ({email})" if claims.get("name") else email)
 
     async def show(self, request: Request) -> Response:
         claims = self._claims(request.cookies)
-        if claims and (objection := self._objection(claims)):
-            return page(403, _("Sign in"), problem=objection, button=_("Use another account"))
+        if claims and not self.visit(request.cookies):
+            return page(403, _("Sign in"), problem=self._objection(claims), button=_("Use another account"))
         return page(401, _("Sign in"), _("Use your organisation's account."), button=_("Sign in"))
 
     async def submit(self, request: Request) -> Response:
@@ -85,10 +86,28 @@ class OpenIdConnect(SignIn):
         # Another app may sign its cookies with the same secret.
         return claims if claims.get("origin") == auth_util.get_origin_from_redirect_uri() else {}
 
-    def _objection(self, claims: Mapping[str, Any]) -> str | None:
-        email = claims.get("email")
-        if not email or claims.get("email_verified") not in (True, "true"):
+    def _proved(self, claims: Mapping[str, Any]) -> list[str]:
+        """The addresses that this person could not have simply typed into their profile."""
+        proved = []
+        # The second claim is Entra ID's: the owner of the address's domain has been verified.
+        if any(claims.get(claim) in (True, "true") for claim in ("email_verified", "xms_edov")):
+            proved.append(claims.get("email"))
+        if claims and claims["iss"] == self._trusted_issuer and not _is_entra_guest(claims):
+            proved.append(claims.get("preferred_username"))
+        return [address.lower() for address in proved if address]
+
+    def _objection(self, claims: Mapping[str, Any]) -> str:
+        if proved := self._proved(claims):
+            return _("{email} is not on this app's list. Ask whoever runs it to add you.", email=proved[0])
+        if "email_verified" in claims or claims["iss"] == self._trusted_issuer:
             return _("This account has no verified e-mail address. Verify it with your provider first.")
-        if email.lower() not in self._allowed:
-            return _("{email} is not on this app's list. Ask whoever runs it to add you.", email=email)
-        return None
+        return _(
+            "Your provider sent no verified e-mail address. If it is your organisation's own directory, such as "
+            'Entra ID or Okta, ask whoever runs this app to add trusted_issuer = "{issuer}" under [auth].',
+            issuer=claims["iss"],
+        )
+
+
+def _is_entra_guest(claims: Mapping[str, Any]) -> bool:
+    """A guest's sign-in name was given by another directory."""
+    return "tid" in claims and claims.get("idp", claims["iss"]) != claims["iss"]

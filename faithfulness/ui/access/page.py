@@ -1,7 +1,7 @@
 """The plain page that stands in for the app: a sign-in form or a refusal. It loads nothing else."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from starlette.responses import HTMLResponse
 
 from faithfulness.i18n import _, language
 from faithfulness.text import Language
+
+LANGUAGE_COOKIE = "faithfulness_language"
 
 
 class Field(NamedTuple):
@@ -43,9 +45,10 @@ def page(
     return HTMLResponse(html, status, headers={"Cache-Control": "no-store"})
 
 
-def preferred_language(accept_language: str) -> Language:
-    """Browsers list languages from the most wanted down."""
-    first = re.search(r"(?:^|, ?)(en|zh)\b", accept_language.lower())
+def preferred_language(cookies: Mapping[str, str], headers: Mapping[str, str]) -> Language:
+    """The one chosen in the sidebar, or else the browser's, which lists them from the most wanted down."""
+    wanted = f"{cookies.get(LANGUAGE_COOKIE, '')},{headers.get('accept-language', '')}"
+    first = re.search(r"(?:^|, ?)(en|zh)\b", wanted.lower())
     return "zh" if first and first[1] == "zh" else "en"
 
 

@@ -10,6 +10,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from streamlit.url_util import make_url_path
 
+from faithfulness import paths
+
 SIGN_OUT = "auth/logout"
 
 
@@ -22,17 +24,22 @@ class Visit(NamedTuple):
 
 class SignIn(ABC):
     def __init__(self) -> None:
-        self._ended: set[Visit] = set()
+        # Not in the database: restoring a backup must not bring a visit back.
+        self._file = paths.database().with_name("signed-out.txt")
+        self._ended = set(self._file.read_text().split()) if self._file.exists() else set()
 
     def name(self, cookies: Mapping[str, str]) -> str | None:
         """Who is signed in, if anyone is."""
         visit = self.visit(cookies)
-        return visit.name if visit and visit not in self._ended else None
+        return visit.name if visit and visit.id not in self._ended else None
 
     def sign_out(self, cookies: Mapping[str, str]) -> None:
-        """Deleting the cookie is not enough: other open tabs keep the one that they connected with."""
-        if visit := self.visit(cookies):
-            self._ended.add(visit)
+        """Deleting the cookie is not enough: open tabs keep theirs, and a copy could outlive a restart."""
+        if (visit := self.visit(cookies)) and visit.id not in self._ended:
+            self._ended.add(visit.id)
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with self._file.open("a") as file:
+                file.write(f"\n{visit.id}")
 
     @abstractmethod
     def visit(self, cookies: Mapping[str, str]) -> Visit | None:

@@ -18,12 +18,13 @@ class Provider(ThreadingHTTPServer):
         self.key = RSAKey.generate_key(parameters={"kid": "only"})
         self.claims = {}
 
-    def secrets(self, allowed):
+    def secrets(self, allowed, app_url="http://127.0.0.1:{port}"):
         return f"""
             [auth]
             allowed_emails = {json.dumps(allowed)}
-            redirect_uri = "http://127.0.0.1:{{port}}/oauth2callback"
+            redirect_uri = "{app_url}/oauth2callback"
             cookie_secret = "{"0123456789abcdef" * 4}"
+            trusted_issuer = "{self.url}"
             client_id = "app"
             client_secret = "client secret"
             server_metadata_url = "{self.url}/metadata"

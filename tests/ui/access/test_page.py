@@ -1,6 +1,6 @@
 import pytest
 
-from faithfulness.ui.access.page import preferred_language
+from faithfulness.ui.access.page import LANGUAGE_COOKIE, preferred_language
 
 
 @pytest.mark.parametrize(
@@ -14,4 +14,9 @@ from faithfulness.ui.access.page import preferred_language
     ],
 )
 def test_the_first_language_that_the_app_speaks_wins(header, language):
-    assert preferred_language(header) == language
+    assert preferred_language({}, {"accept-language": header}) == language
+
+
+@pytest.mark.parametrize(("chosen", "language"), [("zh", "zh"), ("en", "en"), ("nonsense", "zh")])
+def test_the_chosen_language_wins_over_the_browsers(chosen, language):
+    assert preferred_language({LANGUAGE_COOKIE: chosen}, {"accept-language": "zh-CN"}) == language

@@ -103,12 +103,15 @@ def test_a_huge_form_is_refused(app):
     assert sign_in(app, password="x" * 20_000).status_code == 413
 
 
-def test_a_visit_outlives_a_restart_with_a_cookie_secret_but_not_a_new_password(tmp_path):
+def test_a_visit_outlives_a_restart_with_a_cookie_secret_but_not_signing_out_or_a_new_password(tmp_path):
     env = {"FAITHFULNESS_PASSWORD": PASSWORD, "STREAMLIT_SERVER_COOKIE_SECRET": "a long random text" * 2}
     with App(tmp_path / "app.db", env) as app:
-        cookie = cookie_from(sign_in(app))
+        cookie, ended = cookie_from(sign_in(app)), cookie_from(sign_in(app))
+        request(app, "/auth/logout", ended)
         app.kill()
         app.restart()
+        assert request(app, "/", ended).status_code == 401
+        assert not websocket_opens(app, ended)
         assert request(app, "/", cookie).status_code == 200
         app.env["FAITHFULNESS_PASSWORD"] = "another long password"
         app.kill()
