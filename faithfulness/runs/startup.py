@@ -19,12 +19,14 @@ def open_projects(workspace: Workspace) -> None:
     workspace.jobs.start(OPENING, work)
 
 
-def warm_up(workspace: Workspace) -> None:
+def warm_up(workspace: Workspace, *, again: bool = False) -> None:
+    """Once, or `again` if the encoder failed to load."""
+
     def work() -> None:
         if choosing.load(workspace).asks_a_model:
             import_module("faithfulness.judges.llm")
         encoder().load()
         teaching.local(workspace.first)
 
-    if not workspace.jobs.ended(WARMING):
+    if not workspace.jobs.ended(WARMING) or (again and not encoder().is_loaded):
         workspace.jobs.start(WARMING, work)

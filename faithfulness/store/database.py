@@ -19,6 +19,7 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 
 APPLICATION_ID = int.from_bytes(b"TagF")
+OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 WAIT_SECONDS = 60  # Longer than the longest write, which is the import of a file at the row limit.
 
 OnUpgrade = Callable[[float], object]
@@ -31,6 +32,7 @@ class Store:
     def __init__(
         self, path: Path, migrations: Path = paths.APP / "db", on_upgrade: OnUpgrade | None = None
     ) -> None:
+        _refuse_old_sqlite()
         self.path = path.resolve()
         with _writing_to(self.path):
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -148,6 +150,18 @@ def listed(values: Iterable[object]) -> str:
 
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def _refuse_old_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise UserError(
+            _(
+                "This Python has SQLite {found}, and {needed} or later is needed. Install the app with a Python "
+                "that brings its own, such as one from python.org, uv or conda-forge.",
+                found=sqlite3.sqlite_version,
+                needed=".".join(map(str, OLDEST_SQLITE)),
+            )
+        )
 
 
 def _create_private(path: Path) -> None:

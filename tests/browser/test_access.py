@@ -99,7 +99,6 @@ def test_signing_out_empties_other_tabs_and_their_dialogs(page, password_app):
         expect(tab.locator("body")).to_have_text(
             re.compile(r"^(Skip to main content)?\W*You are signed out\s*Sign in$"), use_inner_text=True
         )
-    other.screenshot(path="/tmp/pl_out.png")
     other.get_by_role("link", name="Sign in").click()
     give_password(other)
     sees(other, "The app crashes")

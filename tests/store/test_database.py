@@ -117,3 +117,11 @@ def test_a_backup_of_a_live_database_restores(workspace, project, tmp_path):
     restored = Project(project.store.path)
     assert taught(restored) == {("slow", "BUG"): "no"}
     assert query(restored, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    with pytest.raises(UserError, match=r"has SQLite 3\.34\.1, and 3\.35 or later"):
+        Store(tmp_path / "new.db")
+    assert list(tmp_path.iterdir()) == []

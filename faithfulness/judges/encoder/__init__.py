@@ -27,6 +27,10 @@ class Encoder:
         self._model: Model | None = None
         self._lock = Lock()
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._model is not None
+
     def load(self) -> None:
         """Get ready to encode, downloading the model unless it is on disk. Raises `JudgeError`."""
         with self._lock:

@@ -46,7 +46,7 @@ class Server:
     def run(self) -> None:
         # uvicorn shuts down on either signal, then raises it again.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        # Tearing down the interpreter aborts if a background thread is inside PyTorch, so the process
+        # Tearing down the interpreter aborts if a background thread is inside the encoder, so the process
         # leaves just before: exit handlers run last to first.
         atexit.register(os._exit, 0)
         try:

@@ -24,13 +24,16 @@ sys.addaudithook(refuse)
 print("WATCHING", flush=True)
 """
 BUSY_ENCODER = """
-import threading, torch
+import threading
+from faithfulness.judges.encoder import Encoder
+
+encoder = Encoder()
+encoder.load()
 
 def work():
     while True:
-        torch.ones(200, 200).exp()
+        encoder.encode(["The app crashes"])
 
-torch.set_num_threads(1)
 threading.Thread(target=work, daemon=True).start()
 """
 AUTH = """
@@ -131,7 +134,7 @@ def test_a_signal_ends_it_cleanly(app_with, ending):
         assert "Traceback" not in app.log
 
 
-def test_it_ends_cleanly_while_a_background_thread_is_inside_pytorch(app_with, tmp_path):
+def test_it_ends_cleanly_while_a_background_thread_is_inside_the_encoder(app_with, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(BUSY_ENCODER)
     with app_with() as app:
         assert app.stop() == 0
