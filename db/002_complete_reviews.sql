@@ -98,3 +98,6 @@ BEGIN UPDATE settings SET value = value + 1 WHERE name = 'tags_revision'; END;
 
 -- Feedback that a prompt for the team's tagger has quoted, and that can therefore no longer test a tagger.
 CREATE TABLE quoted (feedback_id INTEGER PRIMARY KEY REFERENCES feedback ON DELETE CASCADE);
+
+-- The encoder now computes in 8-bit integers. Vectors are made again as needed, so that the two kinds never meet.
+DELETE FROM embeddings;

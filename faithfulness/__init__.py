@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 # ragas reads this once, and takes no spelling but "true".
 os.environ["RAGAS_DO_NOT_TRACK"] = "true"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-# PyTorch's threads otherwise spin while they wait, which makes a busy machine several times slower.
+# OpenMP's threads otherwise spin while they wait, which makes a busy machine several times slower.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 

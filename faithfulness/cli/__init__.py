@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
@@ -48,6 +49,15 @@ def main(project: str | None) -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the console's code page, a pipe gets UTF-8.
+    _import_store_without_pandas()
+
+
+def _import_store_without_pandas() -> None:
+    """sqlite-utils imports pandas if it can, only to name one type. That would double a quick command's time."""
+    if "pandas" not in sys.modules:
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        import_module("faithfulness.store")
+        del sys.modules["pandas"]
 
 
 for command in (

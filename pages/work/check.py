@@ -5,20 +5,15 @@ from faithfulness.errors import UserError
 from faithfulness.files.tag_cells import join_tags
 from faithfulness.i18n import _
 from faithfulness.library import tag_list
-from faithfulness.runs import check, startup
+from faithfulness.runs import check
 from faithfulness.text import shorten
 from faithfulness.ui import session
 from faithfulness.ui.check import verdicts
-from faithfulness.ui.widgets import actions, empty, inputs, links, show
+from faithfulness.ui.widgets import empty, inputs, links, loading, show
 from faithfulness.ui.widgets.actions import on
 
 project, judge, state = session.project(), session.judge(), st.session_state
-jobs = session.workspace().jobs
 checked = check.checked(project, links.number("run") or 0)
-
-
-def warming() -> bool:
-    return not jobs.ended(startup.WARMING)
 
 
 def fill(feedback: str, tags: list[str]) -> None:
@@ -64,20 +59,17 @@ with st.form("check", border=False), st.container(gap="xsmall"):
 with show.slot("judging"):
     if pressed or state.pop("check now", False):
         try:
-            doing = _("Loading the judge, then judging…") if warming() else _("Judging…")
-            with st.spinner(doing, show_time=True):
+            if not judge.asks_a_model:
+                loading.wait()
+            with st.spinner(_("Judging…"), show_time=True):
                 run_id = check.check(project, feedback, tags, question, judge)
             checked = check.checked(project, run_id)
         except UserError as error:
             show.notice(str(error), "error")
             checked = None
         links.put("run", str(checked.run.id) if checked else None)
-    elif not checked and not judge.asks_a_model and warming():
-        actions.wait_while(
-            warming, _("Loading the local judge. The first time, this downloads about 500 MB.")
-        )
-    elif not checked and not judge.asks_a_model and (trouble := jobs.failure(startup.WARMING)):
-        show.notice(trouble, "warning")
+    elif not checked and not judge.asks_a_model:
+        loading.watch()
 
 if checked:
     verdicts.draw(project, checked)

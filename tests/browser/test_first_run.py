@@ -21,7 +21,6 @@ def test_the_download_shows_its_progress_and_can_be_tried_again(page, tmp_path):
         hub.send_weights = lambda stream, content: stream.write(bytes(len(content)))
         visit(page, app)
         sees(page, "set HF_ENDPOINT")
-        page.screenshot(path="/tmp/pl_1.png")
 
         hub.send_weights = slowly
         button(page, "Try again").click()
@@ -29,6 +28,5 @@ def test_the_download_shows_its_progress_and_can_be_tried_again(page, tmp_path):
         check(page, "the app crashes", "BUG")
         expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "running")
         expect(page.get_by_text("10 of 24 MB")).to_have_count(1)
-        page.screenshot(path="/tmp/pl_2.png")
         rest.set()
         expect(tag_card(page, "BUG")).to_be_visible()

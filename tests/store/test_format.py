@@ -87,3 +87,7 @@ def test_an_upgrade_shows_progress_and_keeps_the_demo_as_a_project(tmp_path):
     assert len(taught(workspace.named("Demo"))) == 4
     assert shares == sorted(shares)
     assert (shares[0], shares[-1], len(shares) > 5) == (0, 1, True)
+
+
+def test_the_first_encoders_vectors_are_not_mixed_with_todays(old):
+    assert list(query(old, "SELECT key FROM embeddings")) == []

@@ -11,7 +11,7 @@ from faithfulness.store.judgements import Again
 from faithfulness.store.runs import Run
 from faithfulness.text import shorten
 from faithfulness.ui import session
-from faithfulness.ui.widgets import actions, links, run_controls, show
+from faithfulness.ui.widgets import actions, links, loading, run_controls, show
 from faithfulness.ui.widgets.actions import on
 
 
@@ -75,6 +75,7 @@ def _state(state: RunState) -> str:
 def _progress(project: Project, run_id: int) -> None:
     if not is_going(project, run_id):
         st.rerun()
+    loading.download_bar()
     run = project.read(runs.existing, run_id)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(run.progress, progress(run.progress, run.seconds_left))

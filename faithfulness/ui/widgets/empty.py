@@ -7,7 +7,7 @@ from faithfulness.i18n import _
 from faithfulness.store import runs
 from faithfulness.store.runs import Run
 from faithfulness.ui import session
-from faithfulness.ui.widgets import links, show
+from faithfulness.ui.widgets import links, loading, show
 
 
 def runs_or_stop(purpose: str) -> list[Run]:
@@ -26,6 +26,7 @@ def runs_or_stop(purpose: str) -> list[Run]:
 
 def demo_button() -> None:
     if st.button(_("Try the demo"), icon=":material/science:"):
+        loading.wait()
         with st.spinner(_("The local judge is judging 300 made-up rows…"), show_time=True):
             built = demo.build(session.workspace())
         session.enter(built.key)

@@ -16,7 +16,11 @@ def download_bar() -> bool:
     """Whether there is a download to show."""
     if download := encoder().download:
         received, size = download.received(), download.size
-        words = _("Downloading the encoder, once: {done:.0f} of {size:.0f} MB.", done=received / 1e6, size=size / 1e6)
+        words = _(
+            "Downloading the encoder, once: {done:.0f} of {size:.0f} MB.",
+            done=received / 1e6,
+            size=size / 1e6,
+        )
         st.progress(received / max(size, received, 1), words)
     return download is not None
 
@@ -46,8 +50,8 @@ def wait() -> None:
             _progress()
         time.sleep(0.1)
     place.empty()
-    if not encoder().is_loaded:
-        raise JudgeError(workspace.jobs.failure(startup.WARMING))
+    if not encoder().is_loaded and (trouble := workspace.jobs.failure(startup.WARMING)):
+        raise JudgeError(trouble)
 
 
 def _progress() -> None:
