@@ -79,6 +79,11 @@ INSERT INTO curations (review_id, state, created_at)
 SELECT reviews.id, state, created_at FROM decisions, json_each(current) JOIN reviews ON reviews.id = value
 WHERE state != 'active';
 
+-- An erasure lifts the guards on history itself, so none needs a gap for it.
+DROP TRIGGER reasons_are_only_erased;
+CREATE TRIGGER nor_is_their_reason_edited BEFORE UPDATE OF reason ON judgements
+BEGIN SELECT RAISE(ABORT, 'judgements are never edited'); END;
+
 -- Rules, a row for each wording. They belong to the tag list, so they raise its counter.
 CREATE TABLE rules (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,

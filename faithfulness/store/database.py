@@ -84,6 +84,10 @@ class Store:
                 else:
                     file.unlink(missing_ok=True)
 
+    def upgrade_copies(self) -> list[Path]:
+        start = f"{self.path.stem}.before-"
+        return [file for file in self.path.parent.iterdir() if file.name.startswith(start)]
+
     def copy_to(self, target: Path) -> None:
         """Copy the live database. The target appears whole or not at all."""
         unfinished = target.with_name(f"{target.name}.part")

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from sqlite_utils import Database
 
-from faithfulness.store import settings
 from faithfulness.store.database import listed
 from faithfulness.text import digest, fold
 
@@ -46,25 +45,6 @@ def delete_unused(db: Database) -> list[str]:
     return [text for (text,) in gone]
 
 
-def erase(db: Database, feedback_id: int) -> None:
-    """Delete a feedback with all that was said of it, and every prompt and reason that may quote it."""
-    quoting = """EXISTS (SELECT 1 FROM json_each(judgements.examples)
-                         WHERE value IN (SELECT id FROM reviews WHERE feedback_id = :id))"""
-    for sql in (
-        f"DELETE FROM exchanges WHERE id IN (SELECT exchange_id FROM judgements WHERE feedback_id = :id OR {quoting})",
-        f"UPDATE judgements SET reason = '' WHERE {quoting}",
-        "DELETE FROM audit_rows WHERE (run_id, number) IN (SELECT run_id, number FROM rows WHERE feedback_id = :id)",
-        """UPDATE runs SET rows = rows - gone.count, no_tags = no_tags - gone.untagged
-           FROM (SELECT run_id, count(*) AS count, sum(tags = '[]') AS untagged
-                 FROM rows WHERE feedback_id = :id GROUP BY run_id) AS gone
-           WHERE runs.id = gone.run_id""",
-        "DELETE FROM rows WHERE feedback_id = :id",
-        "DELETE FROM feedback WHERE id = :id",
-    ):
-        db.execute(sql, {"id": feedback_id})
-    settings.advance(db, "erasures")
-
-
 def _by_key(db: Database, keys: Sequence[bytes]) -> dict[bytes, tuple[int, str]]:
     found = {}
     for start in range(0, len(keys), _BATCH):
@@ -74,9 +54,3 @@ def _by_key(db: Database, keys: Sequence[bytes]) -> dict[bytes, tuple[int, str]]
         )
         found.update({key: (id, text) for key, id, text in rows})
     return found
-
-
-def containing(db: Database, text: str, limit: int) -> dict[int, str]:
-    return dict(
-        db.execute("SELECT id, text FROM feedback WHERE instr(lower(text), lower(?)) LIMIT ?", [text, limit])
-    )

@@ -12,7 +12,6 @@ views = {
     "write": (_("Write one"), editor.write),
     "prompt": (_("Preview a prompt"), tools.preview),
     "files": (_("Import and export"), tools.files),
-    "erase": (_("Erasure request"), tools.erasure),
 }
 
 st.title(_("Examples"))

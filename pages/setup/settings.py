@@ -9,7 +9,7 @@ from faithfulness.i18n import _
 from faithfulness.judges import factory
 from faithfulness.runs import choosing
 from faithfulness.ui import session
-from faithfulness.ui.settings import model_form
+from faithfulness.ui.settings import erasure, model_form
 from faithfulness.ui.widgets import actions, show
 
 workspace, saved = session.workspace(), session.judge()
@@ -53,3 +53,5 @@ with st.container(border=True):
     actions.download(
         _("Download a backup of all projects"), backup.dated_name("zip"), partial(backup.write_zip, workspace)
     )
+
+erasure.draw(workspace)

@@ -47,6 +47,14 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+def tick(grid):
+    """All its lines. The grid is a canvas, whose corner ticks them."""
+    expect(grid.locator("[role=gridcell]").first).to_be_attached()
+    settle(grid.page)
+    grid.hover(position={"x": 17, "y": 18})
+    grid.click(position={"x": 17, "y": 18}, delay=50)
+
+
 def sees(within, text):
     expect(within.get_by_text(text).filter(visible=True).first).to_be_visible()
     settle(getattr(within, "page", within))

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from faithfulness.files.tag_list import read_tags
 from tests.browser.shared_app import model_of
 from tests.browser.steps import as_csv, button, choose, download, enter, field, sees, settle, upload, visit
-from tests.support import DESIGN_CASE, judged, on_disk, review, rows_of, taught
+from tests.support import DESIGN_CASE, judged, review, rows_of, taught
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -75,7 +75,7 @@ def test_a_merge_that_sets_reviews_against_each_other_is_settled_under_problems(
     assert list(taught(data)) == [(CRASH, "BUG")]
 
 
-def test_an_example_is_written_edited_pinned_retired_and_erased(page, site, data):
+def test_an_example_is_written_edited_pinned_and_retired(page, site, data):
     review(data, CRASH, "BUG", "yes")
     visit(page, site, "examples?view=write")
     field(page, "Feedback").fill(DESIGN_CASE)
@@ -113,15 +113,3 @@ def test_an_example_is_written_edited_pinned_retired_and_erased(page, site, data
     view(page, "Import and export")
     exported = download(page, "Export the examples")
     assert {json.loads(line)["feedback"] for line in exported.splitlines()} == {CRASH, DESIGN_CASE}
-
-    view(page, "Erasure request")
-    enter(page, "Find a user's feedback, reviewed or not, to delete it for good", "排序")
-    button(page, "Delete for good").click()
-    button(page, "Yes, delete it").click()
-    sees(page, "Backups and exports made earlier still hold it")
-    sees(page, "No stored feedback holds these words")
-    assert DESIGN_CASE.encode() not in on_disk(data)
-
-    view(page, "Import and export")
-    upload(page, "examples.jsonl", exported)
-    sees(page, "Imported 1 new review.")

@@ -1,10 +1,9 @@
-from faithfulness.library import curating, erasure
-from faithfulness.quality import audit
+from faithfulness.library import curating
 from faithfulness.review import reviewing
-from faithfulness.store import examples, reviews, runs
+from faithfulness.store import examples, reviews
 from faithfulness.store.reviews import NewReview
 from tests.model_server import prompt_of
-from tests.support import chosen, curate, judged, on_disk, query, records, review, rows_of, taught
+from tests.support import chosen, curate, judged, records, review, rows_of, taught
 
 
 def only_example(project, shelf="in use"):
@@ -64,29 +63,6 @@ def test_near_identical_examples_with_opposite_verdicts_are_listed(project):
         "The app is slow to open",
         "The app is so slow to open!",
     ]
-
-
-def test_erasure_leaves_no_trace_on_disk_and_everything_else_working(project, model):
-    secret = "Zebrafinch account crashes whenever I attach a photo"
-    review(project, secret, "BUG", "yes", reason="Zebrafinch said so")
-    rows = rows_of(
-        (secret, "BUG"), ("My account crashes whenever I attach a photo", "BUG"), (secret.upper(), "")
-    )
-    made = [judged(project, rows, "llm", "llm"), judged(project, rows, "local", "local")]
-    audit.draw(project, made[0].id, 5)
-    vectors = query(project, "SELECT count(*) FROM embeddings")
-
-    with project.store.connected():  # Another tab is open.
-        erasure.erase(project, only_example(project).feedback_id)
-        assert b"zebrafinch" not in on_disk(project).lower()
-    assert query(project, "SELECT count(*) FROM embeddings") < vectors
-    assert taught(project) == {}
-    for run in made:
-        assert [record["id"] for record in records(project, run)] == ["2"]
-        assert (project.read(runs.existing, run.id).rows, project.read(runs.existing, run.id).no_tags) == (
-            1,
-            0,
-        )
 
 
 def test_a_correct_review_of_a_retired_example_teaches_again(project):

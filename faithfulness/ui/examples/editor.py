@@ -4,12 +4,12 @@ import streamlit as st
 
 from faithfulness.domain import Example, Verdict
 from faithfulness.i18n import _, ngettext
-from faithfulness.library import curating, erasure
+from faithfulness.library import curating
 from faithfulness.project import Project
 from faithfulness.store import examples, tags
 from faithfulness.text import shorten
 from faithfulness.ui import session
-from faithfulness.ui.widgets import actions, history, show
+from faithfulness.ui.widgets import actions, history, links, show
 from faithfulness.ui.widgets.actions import on
 
 _VERDICTS: list[Verdict] = ["yes", "no"]
@@ -63,22 +63,7 @@ def edit(project: Project, example: Example) -> None:
             show.table([_("Feedback"), _("Judge"), _("People")], rows, _("Verdicts"))
         with st.expander(_("History of this feedback"), type="compact"):
             history.draw(project, example.feedback_id)
-    erase_button(project, example.feedback_id)
-
-
-def erase_button(project: Project, feedback_id: int) -> None:
-    with st.popover(_("Delete for good"), icon=":material/delete_forever:"), st.container(width=360):
-        st.write(
-            _(
-                "This feedback goes from every run, review, stored prompt and cache, and cannot be brought back. "
-                "Backups and exports made earlier still hold it."
-            )
-        )
-        if st.button(_("Yes, delete it"), key=f"erase {feedback_id}", type="primary"):
-            with st.spinner(_("Deleting…")):
-                erasure.erase(project, feedback_id)
-                actions.tell(_("Deleted for good. Backups and exports made earlier still hold it."))
-            actions.close_dialog()
+    links.link("settings", _("Erase this feedback"), "delete_forever", erase=example.feedback_id)
 
 
 def _verdict_input(chosen: Verdict, key: str) -> Verdict:

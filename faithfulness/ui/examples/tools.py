@@ -6,13 +6,10 @@ from faithfulness.files.reviews import read_reviews, review_records
 from faithfulness.files.writing import write_table
 from faithfulness.i18n import _, ngettext
 from faithfulness.library import curating
-from faithfulness.library.erasure import find_feedback
 from faithfulness.project import Project
 from faithfulness.review import review_import, reviewing
 from faithfulness.store.tags import ids_by_key
-from faithfulness.text import shorten
 from faithfulness.ui import session
-from faithfulness.ui.examples import editor
 from faithfulness.ui.widgets import actions, inputs, show
 
 
@@ -46,18 +43,3 @@ def files(project: Project) -> None:
         )
     with into:
         inputs.file(_("Import such an export, or any file with the columns feedback, tag and verdict"), take)
-
-
-def erasure(project: Project) -> None:
-    label = _("Find a user's feedback, reviewed or not, to delete it for good")
-    if not (words := st.text_input(label, icon=":material/search:").strip()):
-        return
-    found = find_feedback(project, words)
-    if not found:
-        show.notice(_("No stored feedback holds these words."))
-    for feedback_id, text in found.items():
-        with st.container(
-            border=True, horizontal=True, vertical_alignment="center", key=f"found-{feedback_id}"
-        ):
-            show.text(shorten(text, 300))
-            editor.erase_button(project, feedback_id)
