@@ -65,12 +65,14 @@ class ModelServer:
         self.delay = delay
         """Seconds, or a function of the request."""
         self.verdict = lambda feedback, tag: "yes"
+        self.better = lambda feedback, tag: ""
         self.script = []
         """Responses for the next requests, in order. None stands for the usual answer."""
         self.misbehave = lambda request: None
         """May return a `Response` in place of the usual answer."""
         self.requests = []
         self.headers = []
+        self.paths = []
         self.in_flight = 0
         self.most_in_flight = 0
         self._lock = threading.Lock()
@@ -95,7 +97,9 @@ class ModelServer:
 
     @property
     def statement_requests(self):
-        return [request for request in self.requests if not feedback_of(request)]
+        return [
+            request for request in self.requests if asked(request).keys().isdisjoint({"feedback", "wanted"})
+        ]
 
     @property
     def verdict_requests(self):
@@ -106,6 +110,9 @@ class ModelServer:
         question = asked(request)
         if "feedback" in question:
             return {"verdicts": [self._verdict(question["feedback"], item) for item in question["items"]]}
+        if "wanted" in question:
+            [item] = question["items"]
+            return {"drafts": [{"id": 1, "texts": [f"Scripted {question['wanted']} for {item['tag']}."]}]}
         return {"statements": [_statement(item, question["language"]) for item in question["items"]]}
 
     def record(self, request, headers):
@@ -119,9 +126,8 @@ class ModelServer:
             self.in_flight += 1
             self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
-            if self.key and headers.get("authorization") != f"Bearer {self.key}":
-                given = headers.get("authorization", "")
-                return error(401, f"Incorrect API key provided: {given}", code="invalid_api_key")
+            if refusal := self._check_key(headers):
+                return refusal
             response = scripted or self.misbehave(request)
             self._closed.wait(self.delay(request) if callable(self.delay) else self.delay)
             return response or completion(self.answer(request), prompt_tokens=len(prompt_of(request)) // 4)
@@ -129,10 +135,24 @@ class ModelServer:
             with self._lock:
                 self.in_flight -= 1
 
+    def list_models(self, headers):
+        return self._check_key(headers) or Response(200, {"data": [{"id": "scripted"}, {"id": "another"}]})
+
+    def _check_key(self, headers):
+        given = headers.get("authorization", "")
+        if self.key and given != f"Bearer {self.key}":
+            return error(401, f"Incorrect API key provided: {given}", code="invalid_api_key")
+        return None
+
     def _verdict(self, feedback, item):
         verdict = self.verdict(feedback, item["tag"])
         reason = f"The scripted server says {verdict} to {item['tag']}."
-        return {"id": item["id"], "reason": reason, "verdict": verdict}
+        return {
+            "id": item["id"],
+            "reason": reason,
+            "verdict": verdict,
+            "better": self.better(feedback, item["tag"]),
+        }
 
 
 def _statement(item, language):
@@ -172,9 +192,17 @@ class _Handler(BaseHTTPRequestHandler):
         content = self.rfile.read(length)
         if len(content) < length:
             raise ConnectionAbortedError
-        if self.path == "/v1/chat/completions":
-            headers = {name.lower(): value for name, value in self.headers.items()}
-            response = self.server.model.respond(json.loads(content), headers)
+        self._serve(
+            "/v1/chat/completions", lambda headers: self.server.model.respond(json.loads(content), headers)
+        )
+
+    def do_GET(self):
+        self._serve("/v1/models", self.server.model.list_models)
+
+    def _serve(self, path, respond):
+        self.server.model.paths.append(self.path)
+        if self.path.partition("?")[0] == path:
+            response = respond({name.lower(): value for name, value in self.headers.items()})
         else:
             response = Response(404, b"404 page not found")
         if response is HANG_UP:

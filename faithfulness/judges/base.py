@@ -71,6 +71,8 @@ class Judge(Protocol):
         Cases are drawn lazily, and none is begun in place of a finished one until the caller has taken
         that result. So a caller that saves each batch loses only the work in flight, and pauses by ending
         `cases`. A feedback's own reviews are never among its examples. Raises `JudgeError`.
+
+        While a model is awaited, empty lists are yielded. Closing the iterator abandons its requests.
         """
 
 

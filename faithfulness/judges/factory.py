@@ -1,15 +1,16 @@
 """The only place that knows which kind of judge it builds. Each is imported when wanted, since that is slow."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from faithfulness.domain import Endpoint, Verdict
 from faithfulness.judges.base import Embed, Judge, Memory, Teaching
 from faithfulness.judges.settings import JudgeSettings
+from faithfulness.judges.spending import Spending
 
 if TYPE_CHECKING:
-    from faithfulness.judges.llm import TagFaithfulness
+    from faithfulness.judges.llm import LlmJudge, TagFaithfulness
     from faithfulness.judges.local import LocalJudge
 
 
@@ -23,6 +24,8 @@ class Supplies:
     """People's verdicts on a feedback, by tag name."""
     local: Callable[[Teaching], "LocalJudge"]
     """The local judge, which the project keeps, since studying its reference rows is slow."""
+    spending: Spending = field(default_factory=Spending)
+    """Counts each request to a model, and may hold them back."""
 
 
 def build(settings: JudgeSettings, teaching: Teaching, supplies: Supplies) -> Judge:
@@ -30,7 +33,15 @@ def build(settings: JudgeSettings, teaching: Teaching, supplies: Supplies) -> Ju
         case "local":
             return supplies.local(teaching)
         case "llm":
-            return metric(settings.endpoint, teaching, supplies)
+            return llm(settings.endpoint, teaching, supplies)
+
+
+def llm(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "LlmJudge":
+    from faithfulness.judges.llm import LlmJudge
+
+    return LlmJudge(
+        endpoint, teaching, memory=supplies.memory, embed=supplies.embed, spending=supplies.spending
+    )
 
 
 def metric(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "TagFaithfulness":
@@ -40,6 +51,7 @@ def metric(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "TagFa
         endpoint,
         tags=teaching.tags,
         examples=teaching.examples,
+        rules=teaching.rules,
         question=teaching.question,
         memory=supplies.memory,
         embed=supplies.embed,

@@ -87,4 +87,4 @@ def preview_prompt(project: Project, text: str, tag_names: str, judge: JudgeSett
         case = Case(row.feedback, tags.resolver(db)(row.tags))
         taught = teaching.stored(project, db, runs.latest_question(db))
     endpoint = Endpoint(judge.base_url, judge.model or "any")
-    return factory.metric(endpoint, taught, teaching.supplies(project)).preview(case)
+    return factory.llm(endpoint, taught, teaching.supplies(project)).preview(case)

@@ -61,8 +61,8 @@ def quote(
     """None if nothing would leave the machine."""
     if not judge.asks_a_model:
         return None
-    metric = factory.metric(judge.endpoint, teaching.current(project, question), teaching.supplies(project))
-    return _priced(judge.endpoint, metric.estimate(sample, cases), judge)
+    llm = factory.llm(judge.endpoint, teaching.current(project, question), teaching.supplies(project))
+    return _priced(judge.endpoint, llm.estimate(sample, cases), judge)
 
 
 def spent(run: Run, chosen: JudgeSettings) -> Quote:

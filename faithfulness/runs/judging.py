@@ -1,15 +1,19 @@
 """Judging a run: in the foreground or behind the page, pausing, and resuming after anything."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
 from faithfulness.domain import Case
-from faithfulness.errors import UserError, explain
+from faithfulness.errors import JudgeError, UserError, explain
+from faithfulness.i18n import _
 from faithfulness.judges import factory
-from faithfulness.judges.base import Teaching, Usage
+from faithfulness.judges.base import Teaching
+from faithfulness.judges.providers import price_of
 from faithfulness.judges.settings import JudgeSettings
+from faithfulness.judges.spending import Halted, Spending
 from faithfulness.project import Project
 from faithfulness.runs import choosing, opinions, status, teaching
 from faithfulness.store import Database, judgements, runs, settings, tags
@@ -18,6 +22,8 @@ OnProgress = Callable[[float, float | None], object]
 """Takes the share done and the seconds left."""
 
 _PAGE = 500
+PAUSE_SECONDS = 10
+"""How long a pause waits for the replies that are already paid for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +35,8 @@ class Order:
     limit: int | None = None
     """Only the first so many cases, to try the judge."""
     on_progress: OnProgress | None = None
+    max_cost: float | None = None
+    """Dollars, for the whole run and from now on. None keeps the run's limit, and infinity lifts it."""
 
 
 class _Paused(Exception):
@@ -43,17 +51,21 @@ class Judging:
         with ExitStack() as stack:
             stack.enter_context(status.exclusively(project, run_id))
             with project.writing() as db:
-                self._run = runs.existing(db, run_id)
+                if order.max_cost is not None:
+                    runs.set_max_cost(db, run_id, order.max_cost if order.max_cost < math.inf else None)
                 if order.again:
                     judgements.make_due(db, run_id, order.again)
                 runs.set_judge(db, run_id, self._order.judge)
                 runs.set_goal(db, run_id, "some" if order.limit else "all")
+                self._run = runs.existing(db, run_id)
                 self._total = len(judgements.feedback_ids(db, run_id))
-                self._due = judgements.feedback_ids(db, run_id, "due")
+                failed = set(judgements.feedback_ids(db, run_id, "unjudged"))
+                self._due = sorted(judgements.feedback_ids(db, run_id, "due"), key=failed.__contains__)
                 self._left, self._began = set(self._due), time.monotonic()
                 self._advance(db, [])
             self._held = stack.pop_all()
         self._scored = False
+        self._spending = Spending(self._run.usage)
 
     def finish(self) -> None:
         """Each result is saved before another is begun. Why it stopped, if it fails, is saved with the run."""
@@ -62,13 +74,19 @@ class Judging:
             try:
                 with suppress(_Paused):
                     self._judge_all()
+            except Halted as halt:
+                cause = str(halt) if self._going else ""
             except Exception as error:
                 cause = explain(error)
                 raise
             finally:
-                self._project.write(runs.set_goal, self._run.id, None, cause)
+                with self._project.writing() as db:
+                    runs.set_usage(db, self._run.id, self._spending.used)
+                    runs.set_goal(db, self._run.id, None, cause)
 
     def _judge_all(self) -> None:
+        if self._run.max_cost is not None and self._run.judge.asks_a_model:
+            self._spending = _limited(self._run, self._run.max_cost)
         revision = self._project.revision()
         while self._due and not self._judge_until_changed():
             pass
@@ -82,17 +100,26 @@ class Judging:
             ranking = opinions.Ranking(db, self._run.id)
             taught_at = self._revision = settings.revision(db)
         supplies = teaching.supplies(self._project, None if self._run.pasted else self._run.id, self._encode)
-        judge = factory.build(self._order.judge, taught, supplies)
+        judge = factory.build(self._order.judge, taught, replace(supplies, spending=self._spending))
+        give_up_at = math.inf
         for batch in judge.judge(self._due_cases(taught, taught_at)):
             with self._project.writing() as db:
-                runs.add_usage(db, self._run.id, sum((result.usage for result in batch), Usage()))
+                runs.set_usage(db, self._run.id, self._spending.used)
                 if settings.revision(db).erasures != taught_at.erasures:
                     return False  # What is in flight may quote the erased feedback.
-                judgements.save(db, self._run.id, batch, tag_revisions)
-                ranking.update(db, [result.case.id for result in batch])
+                if batch:
+                    judgements.save(db, self._run.id, batch, tag_revisions)
+                    ranking.update(db, [result.case.id for result in batch])
+                    self._scored = all(
+                        j.probability is not None for result in batch for j in result.judgements
+                    )
                 self._advance(db, (result.case for result in batch))
-            self._scored = all(j.probability is not None for result in batch for j in result.judgements)
             self._report()
+            if not self._going:
+                self._spending.halt()
+                give_up_at = min(give_up_at, time.monotonic() + (0 if self._run.pasted else PAUSE_SECONDS))
+                if time.monotonic() >= give_up_at:
+                    break
         self._stop_if_paused()
         return self._revision.tags == taught_at.tags
 
@@ -137,6 +164,18 @@ class Judging:
             raise _Paused
 
 
+def _limited(run: runs.Run, dollars: float) -> Spending:
+    if price := run.judge.price or price_of(run.judge.endpoint):
+        return Spending(run.usage, dollars, price)
+    raise JudgeError(
+        _(
+            "A spending limit needs a price, and none is known for {model}. Enter yours in Settings, or set "
+            "FAITHFULNESS_PRICE to the dollars for a million tokens in and out, such as 0.4,1.6.",
+            model=run.judge.model,
+        )
+    )
+
+
 def start(project: Project, run_id: int, order: Order) -> None:
     """Judge behind the page."""
     judging = Judging(project, run_id, order)
@@ -144,7 +183,7 @@ def start(project: Project, run_id: int, order: Order) -> None:
 
 
 def pause(project: Project, run_id: int) -> None:
-    """Whichever process is judging the run finishes what is in flight, and stops."""
+    """Whichever process is judging the run begins no more requests, waits a little for those out, and stops."""
     project.write(runs.set_goal, run_id, None)
 
 

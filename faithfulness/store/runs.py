@@ -28,7 +28,7 @@ class Run:
     question: str
     columns: tuple[str, ...]
     judge: JudgeSettings
-    """Its kind, model and address."""
+    """Its kind, model, address and price."""
     needs_key: bool
     rows: int
     no_feedback: int
@@ -38,6 +38,7 @@ class Run:
     progress: float
     seconds_left: float | None
     usage: Usage
+    max_cost: float | None
     learned: int | None
     created_at: str
 
@@ -166,7 +167,13 @@ def _select(db: Database, condition: str, *values: object, limit: int = -1) -> I
         record["usage"] = Usage(
             record.pop("requests"), record.pop("input_tokens"), record.pop("output_tokens")
         )
-        record["judge"] = JudgeSettings(record.pop("judge_kind"), record.pop("base_url"), record.pop("model"))
+        price = record.pop("price")
+        record["judge"] = JudgeSettings(
+            record.pop("judge_kind"),
+            record.pop("base_url"),
+            record.pop("model"),
+            price=price and tuple(json.loads(price)),
+        )
         record["columns"] = tuple(json.loads(record["columns"]))
         yield Run(**record)
 
@@ -221,18 +228,21 @@ def set_progress(db: Database, run_id: int, progress: float, seconds_left: float
 def set_judge(db: Database, run_id: int, judge: JudgeSettings) -> None:
     """Where the run is being sent, so that it can resume there."""
     if judge.asks_a_model:
-        sql = "UPDATE runs SET base_url = ?, needs_key = ? WHERE id = ?"
-        db.execute(sql, [judge.base_url, bool(judge.api_key), run_id])
+        sql = "UPDATE runs SET base_url = ?, needs_key = ?, price = coalesce(?, price) WHERE id = ?"
+        db.execute(sql, [judge.base_url, bool(judge.api_key), judge.price and listed(judge.price), run_id])
+
+
+def set_max_cost(db: Database, run_id: int, dollars: float | None) -> None:
+    db.execute("UPDATE runs SET max_cost = ? WHERE id = ?", [dollars, run_id])
 
 
 def set_learned(db: Database, run_id: int, revision: int) -> None:
     db.execute("UPDATE runs SET learned = ? WHERE id = ?", [revision, run_id])
 
 
-def add_usage(db: Database, run_id: int, usage: Usage) -> None:
+def set_usage(db: Database, run_id: int, usage: Usage) -> None:
     db.execute(
-        """UPDATE runs SET requests = requests + ?, input_tokens = input_tokens + ?, output_tokens = output_tokens + ?
-           WHERE id = ?""",
+        "UPDATE runs SET requests = ?, input_tokens = ?, output_tokens = ? WHERE id = ?",
         [usage.requests, usage.input_tokens, usage.output_tokens, run_id],
     )
 

@@ -1,41 +1,20 @@
-"""`openai` clients that send the key to one address, send nothing else of the user's, and limit replies."""
+"""HTTP clients that send the key to one address, and limit what comes back."""
 
 from collections.abc import AsyncIterator
-from functools import partial
 
 import httpx2
-import openai
 
 from faithfulness import limits
 from faithfulness.errors import JudgeError
 from faithfulness.i18n import _
 from faithfulness.judges.llm.failures import NoAnswer
 
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+"""Never reached through a proxy."""
 _CONNECT_SECONDS = 5
-_OWN_HEADERS = ("host", "accept", "content-type", "content-length", "user-agent")
 
 
-def open_clients(base_url: str, key: str, count: int) -> list[openai.AsyncOpenAI]:
-    url = _parse_address(base_url)
-    certificates = httpx2.create_ssl_context()
-    return [
-        openai.AsyncOpenAI(
-            base_url=url,
-            api_key="set by the request hook",
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=httpx2.AsyncClient(
-                verify=certificates,
-                follow_redirects=False,
-                trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),  # No proxy for this machine.
-                event_hooks={"request": [partial(_set_headers, key)], "response": [_limit_size]},
-            ),
-        )
-        for _client in range(count)
-    ]
-
-
-def _parse_address(base_url: str) -> httpx2.URL:
+def parse_address(base_url: str) -> httpx2.URL:
     try:
         url = httpx2.URL(base_url)
     except httpx2.InvalidURL:
@@ -45,12 +24,29 @@ def _parse_address(base_url: str) -> httpx2.URL:
     return url
 
 
-async def _set_headers(key: str, request: httpx2.Request) -> None:
-    """The client adds headers from OPENAI_* variables, which were not meant for every endpoint."""
-    own = {name: request.headers[name] for name in _OWN_HEADERS if name in request.headers}
-    request.headers = httpx2.Headers(own | {"accept-encoding": "identity"})
-    if key:
-        request.headers["authorization"] = f"Bearer {key}"
+def open_clients(url: httpx2.URL, key: str, count: int) -> list[httpx2.AsyncClient]:
+    certificates = httpx2.create_ssl_context()
+    headers = {"accept-encoding": "identity"} | ({"authorization": f"Bearer {key}"} if key else {})
+    try:
+        return [
+            httpx2.AsyncClient(
+                headers=headers,
+                verify=certificates,
+                timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+                follow_redirects=False,
+                trust_env=url.host not in THIS_MACHINE,
+                event_hooks={"response": [_limit_size]},
+            )
+            for _client in range(count)
+        ]
+    except (ValueError, httpx2.InvalidURL):
+        # Not chained, since a proxy's address may hold its password.
+        raise JudgeError(
+            _(
+                "The proxy settings cannot be read. Write ALL_PROXY, HTTPS_PROXY and HTTP_PROXY like "
+                "http://host:port or socks5://host:port, and NO_PROXY as a list of hosts."
+            )
+        ) from None
 
 
 async def _limit_size(response: httpx2.Response) -> None:

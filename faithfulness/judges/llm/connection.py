@@ -1,21 +1,26 @@
 """One request to an endpoint, and its reply or failure with the key taken out."""
 
 import asyncio
+import json
 import math
 import weakref
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
 
 import httpx2
-import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from faithfulness.domain import Endpoint
 from faithfulness.errors import JudgeError
 from faithfulness.i18n import _
 from faithfulness.judges.llm import loop
-from faithfulness.judges.llm.clients import open_clients
+from faithfulness.judges.llm.clients import open_clients, parse_address
 from faithfulness.judges.llm.dialect import Json
-from faithfulness.judges.llm.failures import Busy, NoAnswer, Unreachable, diagnose, not_a_model_server
+from faithfulness.judges.llm.failures import Busy, TimedOut, Unreachable, diagnose, not_a_model_server
+from faithfulness.judges.llm.tokens import estimate_tokens
+
+Body = TypeVar("Body", bound=BaseModel)
 
 # A client scans all its connections for each request, so several small ones beat a large one.
 _REQUESTS_A_CLIENT = 16
@@ -33,63 +38,68 @@ class Reply:
 
 
 class Connection:
+    """Raises `NoAnswer` or `JudgeError`, never chained to the client's error, which may quote the key."""
+
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
+        self._url = parse_address(endpoint.base_url)
         self._key = endpoint.api_key.strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise JudgeError(_("The API key holds characters that no key has. Copy it again."))
-        clients = open_clients(
-            endpoint.base_url, self._key, math.ceil(endpoint.concurrency / _REQUESTS_A_CLIENT)
+
+    async def complete(self, body: Json) -> Reply:
+        completion = await self._request("POST", "chat/completions", _Completion, body)
+        choice, usage = completion.choices[0], completion.usage or _Usage()
+        content = (choice.message.content or "").strip()
+        reasoning = (choice.message.reasoning_content or choice.message.reasoning or "").strip()
+        # Some servers hide the thinking, and only bill for it.
+        unseen = (usage.completion_tokens or 0) > 3 * estimate_tokens(content) + 100
+        return Reply(
+            text=self._redact(content or choice.message.refusal or reasoning),
+            cut_off=choice.finish_reason == "length",
+            filtered=choice.finish_reason == "content_filter" or bool(choice.message.refusal),
+            thought=bool(reasoning) or unseen or "think>" in content,
+            input_tokens=usage.prompt_tokens,
+            output_tokens=usage.completion_tokens,
         )
-        self._free = clients * _REQUESTS_A_CLIENT
+
+    async def models(self) -> list[str]:
+        return [
+            self._redact(model.id) for model in (await self._request("GET", "models", _Models)).data or ()
+        ]
+
+    @cached_property
+    def _free(self) -> list[httpx2.AsyncClient]:
+        """Opened by the first request, since an estimate or a preview needs none."""
+        count = math.ceil(self._endpoint.concurrency / _REQUESTS_A_CLIENT)
+        clients = open_clients(self._url, self._key, count)
         for client in clients:
             weakref.finalize(self, _close, client).atexit = False
+        return clients * _REQUESTS_A_CLIENT
 
-    async def send(self, body: Json) -> Reply:
-        """Raises `NoAnswer` or `JudgeError`, not chained to the client's error, which may quote the key."""
+    async def _request(self, method: str, path: str, kind: type[Body], body: Json | None = None) -> Body:
+        url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{path}")
         client = self._free.pop()  # The throttle keeps requests within the concurrency, so there is one.
+        failure: Exception
         try:
             async with asyncio.timeout(self._timeout):
-                # Not `chat.completions.create`, which is slow to import and to check a body's types.
-                response = await client.post("/chat/completions", body=body, cast_to=httpx2.Response)
-            return self._read(response)
-        except openai.APIStatusError as error:
-            failure = diagnose(self._endpoint, error.response, self._redact(_complaint(error)))
-        except openai.APIConnectionError as error:
-            failure = self._lost(error.__cause__)
+                response = await client.request(method, url, json=body)
+            if not (trouble := _trouble(response)):
+                return kind.model_validate_json(response.content)
+            status, complaint = trouble
+            failure = diagnose(self._endpoint, status, response.headers, self._redact(complaint))
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+            failure = Unreachable(self._endpoint, self._redact(str(error)) or type(error).__name__)
+        except httpx2.RequestError:
+            failure = Busy(_("The server closed the connection without an answer. Try again."))
         except TimeoutError:
-            message = _(
-                "No answer came within {seconds} seconds. Lower the concurrency, or use a faster model.",
-                seconds=self._timeout,
-            )
-            failure = Busy(message, attempts=2)
+            failure = TimedOut(self._timeout)
         except ValidationError:
             failure = Busy(not_a_model_server(self._endpoint), attempts=3)
         finally:
             self._free.append(client)
         raise failure
-
-    def _lost(self, cause: BaseException | None) -> NoAnswer:
-        if isinstance(cause, NoAnswer):
-            return cause
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-            return Unreachable(self._endpoint, self._redact(str(cause)) or type(cause).__name__)
-        return Busy(_("The server closed the connection without an answer. Try again."))
-
-    def _read(self, response: httpx2.Response) -> Reply:
-        completion = _Completion.model_validate_json(response.content)
-        choice, usage = completion.choices[0], completion.usage or _Usage()
-        content = (choice.message.content or "").strip()
-        reasoning = (choice.message.reasoning_content or choice.message.reasoning or "").strip()
-        return Reply(
-            text=self._redact(content or choice.message.refusal or reasoning),
-            cut_off=choice.finish_reason == "length",
-            filtered=choice.finish_reason == "content_filter" or bool(choice.message.refusal),
-            thought=bool(reasoning) or content.startswith("<think>"),
-            input_tokens=usage.prompt_tokens,
-            output_tokens=usage.completion_tokens,
-        )
 
     def _redact(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
@@ -113,22 +123,39 @@ class _Usage(BaseModel):
 
 
 class _Completion(BaseModel):
-    """The client's own type is not validated, and lacks the reasoning fields."""
-
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
 
 
-def _complaint(error: openai.APIStatusError) -> str:
-    if isinstance(error.body, dict) and error.body.get("message"):
-        labels = dict.fromkeys(
-            str(error.body[name]) for name in ("code", "type", "param") if error.body.get(name)
-        )
-        text = f"{error.body['message']} ({', '.join(labels)})" if labels else str(error.body["message"])
-    else:
-        text = str(error.body or error.response.reason_phrase)
-    return text.encode(errors="replace").decode()  # JSON can spell half a character, which cannot be stored.
+class _Named(BaseModel):
+    id: str
 
 
-def _close(client: openai.AsyncOpenAI) -> None:
-    loop.submit(client.close())
+class _Models(BaseModel):
+    data: list[_Named] | None
+
+
+def _trouble(response: httpx2.Response) -> tuple[int, str] | None:
+    """The status of a failure, and the server's own account of it. A gateway may put both inside a 200."""
+    try:
+        body = json.loads(response.content)
+    except (ValueError, RecursionError):
+        body = response.text
+    match body:
+        case {"error": error} | {"choices": [{"error": error}, *_]} if error:
+            body = error
+        case _ if response.is_success:
+            return None
+    status = response.status_code
+    if response.is_success:
+        code = str(body.get("code")) if isinstance(body, dict) else ""
+        status = int(code) if code in map(str, range(400, 600)) else 502
+    if isinstance(body, dict) and body.get("message"):
+        labels = dict.fromkeys(str(body[name]) for name in ("code", "type", "param") if body.get(name))
+        body = f"{body['message']} ({', '.join(labels)})" if labels else body["message"]
+    # JSON can spell half a character, which cannot be stored.
+    return status, str(body or response.reason_phrase).encode(errors="replace").decode()
+
+
+def _close(client: httpx2.AsyncClient) -> None:
+    loop.submit(client.aclose())

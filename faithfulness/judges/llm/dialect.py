@@ -12,12 +12,27 @@ SKIPS = "skips"
 """The model leaves items out, unless the schema counts them."""
 SCHEMA_BOUNDS = "schema_bounds"
 """The server takes no lengths in a schema."""
+SMALL_CONTEXT = "small_context"
+"""The allowance for an answer may not fit beside the prompt, so the server is left to set it."""
+SWITCHES = "switches"
+"""The server rejects some way to turn thinking off, and does not say which."""
 
 Json = dict[str, Any]
 
 _BOUNDS = ("maxLength", "minItems", "maxItems")
 _THINKING_ROOM = 8
+_EFFORTS = ("none", "minimal", "low")  # OpenAI's and Ollama's. Each model takes only some.
+_THINKING_OFF: Json = {
+    "enable_thinking": False,  # Qwen
+    "thinking": {"type": "disabled"},  # DeepSeek
+    "chat_template_kwargs": {"enable_thinking": False, "thinking": False},  # vLLM and llama.cpp
+}
 _FORMAT = re.compile(r"response_format|json_schema|json_object|json mode|structured output", re.IGNORECASE)
+
+
+def allowance(room: int, refusals: frozenset[str]) -> int:
+    """The tokens for an answer that needs `room`, and for any thinking. Those who refuse `max_tokens` think."""
+    return room * _THINKING_ROOM if refusals & {THINKS, "max_tokens"} else room
 
 
 def request_body(model: str, prompt: str, schema: Json, room: int, refusals: frozenset[str]) -> Json:
@@ -29,13 +44,14 @@ def request_body(model: str, prompt: str, schema: Json, room: int, refusals: fro
         messages = [{"role": "user", "content": prompt}]
 
     optional: Json = {"temperature": 0}
-    # Ollama ignores `max_completion_tokens`, so the older name goes first. Those who refuse it think.
-    if "max_tokens" in refusals:
-        optional["max_completion_tokens"] = room * _THINKING_ROOM
-    else:
-        optional["max_tokens"] = room * _THINKING_ROOM if THINKS in refusals else room
-    if THINKS in refusals:
-        optional |= {"enable_thinking": False, "thinking": {"type": "disabled"}}  # Qwen's, then DeepSeek's.
+    if SMALL_CONTEXT not in refusals:
+        # Ollama ignores `max_completion_tokens`, so the older name goes first.
+        name = "max_completion_tokens" if "max_tokens" in refusals else "max_tokens"
+        optional[name] = allowance(room, refusals)
+    if refusals & {THINKS, "max_tokens"} and SWITCHES not in refusals:
+        optional |= _THINKING_OFF
+        if effort := next((each for each in _EFFORTS if f"effort {each}" not in refusals), None):
+            optional["reasoning_effort"] = effort
     if "json_schema" not in refusals:
         shape = _unbounded(schema) if SCHEMA_BOUNDS in refusals else schema
         strict = {"name": "reply", "strict": True, "schema": shape}
@@ -50,7 +66,8 @@ def request_body(model: str, prompt: str, schema: Json, room: int, refusals: fro
 def next_refusal(body: Json, complaint: str, refusals: frozenset[str]) -> str | None:
     """What to change after the server rejected `body`, or None when there is nothing left to try."""
     reply_format: str | None = body.get("response_format", {}).get("type")
-    if "enable_thinking" in complaint and THINKS not in refusals:
+    switches = [name for name in (*_THINKING_OFF, "reasoning_effort") if name in body]
+    if "enable_thinking" in complaint and not switches and THINKS not in refusals:
         return THINKS
     if reply_format == "json_schema" and SCHEMA_BOUNDS not in refusals and _named(_BOUNDS, complaint):
         return SCHEMA_BOUNDS
@@ -59,8 +76,11 @@ def next_refusal(body: Json, complaint: str, refusals: frozenset[str]) -> str | 
     sent = [name for name in body if name not in ("model", "messages", "response_format")]
     if len(body["messages"]) > 1:
         sent.append("system")
-    # Where the server names nothing, the reply format is the likeliest cause.
-    return _named(tuple(sent), complaint) or reply_format
+    named = _named(tuple(sent), complaint)
+    if named == "reasoning_effort":
+        return f"effort {body[named]}"
+    # Where the server names nothing, these are the likeliest causes.
+    return named or (SWITCHES if switches else reply_format)
 
 
 def _named(names: tuple[str, ...], complaint: str) -> str | None:

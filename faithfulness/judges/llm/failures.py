@@ -23,7 +23,10 @@ _NO_MODEL = re.compile(
     r"|model \S+ (does not exist|not found)",
     re.IGNORECASE,
 )
-_FILTERED = re.compile(r"content_(filter|policy)|data_?inspection_?failed|exists risk", re.IGNORECASE)
+_FILTERED = re.compile(
+    r"content_(filter|policy)|data_?inspection_?failed|exists risk|was flagged|requires moderation",
+    re.IGNORECASE,
+)
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)|range of input length", re.IGNORECASE)
 
 
@@ -54,6 +57,19 @@ class Rejected(NoAnswer):
         self.complaint = complaint
 
 
+class Denied(NoAnswer):
+    """A 403: the key may not do this at all, or a firewall disliked this one text."""
+
+    def __init__(self, endpoint: Endpoint, complaint: str) -> None:
+        super().__init__(
+            _(
+                "{address} denied access: {reason} Check what the API key is allowed to use.",
+                address=address(endpoint),
+                reason=shorten(complaint, 300),
+            )
+        )
+
+
 class Busy(NoAnswer):
     """The same request may succeed later. `wait` is the pause that the server asked for, in seconds."""
 
@@ -64,10 +80,23 @@ class Busy(NoAnswer):
 
 
 class RateLimited(Busy):
-    def __init__(self, wait: float) -> None:
-        message = _("The server kept limiting the request rate. Lower the concurrency, or try again later.")
+    def __init__(self, complaint: str, wait: float) -> None:
+        message = _(
+            "The server kept limiting the request rate. Lower the concurrency, or try again later. "
+            "It said: {reason}",
+            reason=shorten(complaint, 300),
+        )
         # Limits are counted by the minute, and eight attempts span about one.
         super().__init__(message, attempts=8, wait=wait)
+
+
+class TimedOut(Busy):
+    def __init__(self, seconds: float) -> None:
+        message = _(
+            "No answer came within {seconds} seconds. Lower the concurrency, or use a faster model.",
+            seconds=seconds,
+        )
+        super().__init__(message, attempts=2)
 
 
 class Unreachable(Busy):
@@ -93,20 +122,26 @@ def not_a_model_server(endpoint: Endpoint) -> str:
     )
 
 
-def diagnose(endpoint: Endpoint, response: httpx2.Response, complaint: str) -> JudgeError | NoAnswer:
+def diagnose(
+    endpoint: Endpoint, status: int, headers: httpx2.Headers, complaint: str
+) -> JudgeError | NoAnswer:
     """`complaint` is the server's own account, already without the key."""
-    status, wait = response.status_code, _retry_after(response.headers)
+    wait = _retry_after(headers)
     if remedy := _hopeless(endpoint, status, complaint, wait):
         return JudgeError(remedy)
+    if _FILTERED.search(complaint):
+        return Filtered()
     if status == 429:
         # A single request above the account's tokens a minute will never pass.
-        return Rejected(complaint) if "request too large" in complaint.lower() else RateLimited(wait)
+        return (
+            Rejected(complaint) if "request too large" in complaint.lower() else RateLimited(complaint, wait)
+        )
     if status >= 500 or status in (408, 409):
         reason = shorten(complaint, 300)
         message = _("The server failed with error {status}: {reason}", status=status, reason=reason)
         return Busy(message, wait=wait)
-    if _FILTERED.search(complaint):
-        return Filtered()
+    if status == 403:
+        return Denied(endpoint, complaint)
     if status == 413 or _TOO_LONG.search(complaint):
         return TooLong()
     return Rejected(complaint)
@@ -134,16 +169,12 @@ def _hopeless(endpoint: Endpoint, status: int, complaint: str, wait: float) -> s
         )
     if status in (404, 405):
         return not_a_model_server(endpoint)
-    if status == 403 and not _FILTERED.search(complaint):
-        return _(
-            "{address} denied access: {reason} Check what the API key is allowed to use.",
-            address=where,
-            reason=shorten(complaint, 300),
-        )
     if wait > LONGEST_WAIT_SECONDS:
         return _(
-            "{address} asks for a wait of {minutes} minutes. Resume then, or raise the account's rate limit.",
+            "{address} asks for a wait of {minutes} minutes. Resume then, or raise the account's rate limit. "
+            "It said: {reason}",
             address=where,
+            reason=shorten(complaint, 300),
             minutes=math.ceil(wait / 60),
         )
     return None

@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 
 GRACE_SECONDS = 1.0
 """After a failure, how long the other jobs get to finish: their requests are already paid for."""
+BEAT_SECONDS = 0.5
+"""While nothing finishes, an empty list is yielded this often, so that the caller can give up."""
 
 _starting = threading.RLock()  # Re-entrant, since a finalizer may submit at any moment.
 
@@ -26,6 +28,20 @@ def submit(work: Coroutine[Any, Any, Result]) -> Future[Result]:
     with _starting:
         loop = _loop()
     return asyncio.run_coroutine_threadsafe(work, loop)
+
+
+def run(work: Coroutine[Any, Any, Result]) -> Result:
+    """Wait for the work from a thread."""
+    future = submit(work)
+    try:
+        return future.result()
+    finally:
+        future.cancel()  # After Ctrl-C.
+
+
+async def arun(work: Coroutine[Any, Any, Result]) -> Result:
+    """Wait for the work from another event loop."""
+    return await asyncio.wrap_future(submit(work))
 
 
 def as_finished(
@@ -39,18 +55,17 @@ def as_finished(
         while True:
             while ready and len(running) < at_once:
                 running.add(submit(work(ready.popleft())))
-            # Drawing can be slow, so it is done one batch ahead, while the requests are out.
+            # One batch ahead, so that its jobs are prepared while the requests are out.
             if not ready and (batch := next(remaining, None)):
                 ready.extend(batch)
                 continue
             if not running:
                 return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+            done, running = wait(running, BEAT_SECONDS, FIRST_COMPLETED)
             failure = next(filter(None, (future.exception() for future in done)), None)
             if failure:
                 done |= wait(running, GRACE_SECONDS).done
-            if results := [future.result() for future in done if not future.exception()]:
-                yield results
+            yield [future.result() for future in done if not future.exception()]
             if failure:
                 raise failure
     finally:

@@ -1,31 +1,24 @@
 """What the metric hands to ragas."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from ragas.metrics.result import MetricResult
 
-from faithfulness.domain import Judgement, Verdict, score
-from faithfulness.text import tag_key
+from faithfulness.domain import Judgement, Verdict
 
 
-class TagResult(MetricResult):
+class RowScore(MetricResult):
     """A row's score with all that led to it. NaN where the row has none, and `reason` says why."""
 
     def __init__(
-        self, judgements: Sequence[Judgement], reviews: Mapping[str, Verdict], refusal: str = ""
+        self, value: float, judged: Sequence[tuple[Judgement, Verdict | None]] = (), refusal: str = ""
     ) -> None:
-        self.judgements = tuple(judgements)
+        self.judgements = tuple(judgement for judgement, _review in judged)
         """The judge's own, whatever people said."""
-        by_tag = {tag_key(name): verdict for name, verdict in reviews.items()}
-        self.verdicts = [_entry(each, by_tag.get(tag_key(each.tag.name))) for each in judgements]
+        self.verdicts = [_entry(judgement, review) for judgement, review in judged]
         """For each tag, as `faithfulness judge --format jsonl` prints it."""
-        value = score(by_tag.get(tag_key(each.tag.name), each.verdict) for each in judgements)
-        super().__init__(
-            value=math.nan if value is None else value,
-            reason=refusal or "\n".join(map(_summary, self.verdicts)),
-            traces={"output": self.verdicts},
-        )
+        reason = refusal or "\n".join(map(_summary, self.verdicts))
+        super().__init__(value=value, reason=reason, traces={"output": self.verdicts})
 
 
 def _entry(judgement: Judgement, review: Verdict | None) -> dict[str, str | None]:
@@ -36,6 +29,8 @@ def _entry(judgement: Judgement, review: Verdict | None) -> dict[str, str | None
         "verdict": review or judgement.verdict,
         "source": "review" if review else "judge",
     }
+    if judgement.better_tag and not review:
+        entry["better_tag"] = judgement.better_tag
     return entry if entry["verdict"] else entry | {"error": judgement.error}
 
 

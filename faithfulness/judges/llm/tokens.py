@@ -1,7 +1,10 @@
 """Token counts without a tokenizer, which would differ by model and need a download."""
 
-# Ollama cuts a prompt to its context or, in later versions, to half of it and two tokens.
-_CUT_SIZES = {2**power + kept for power in range(11, 18) for kept in (0, 2)}
+_CONTEXTS = [2**power for power in range(11, 19)]
+# Ollama cuts a prompt to its context or, in later versions, to half of it and the few tokens that open it.
+_CONTEXT_BY_CUT = {context // 2 + kept: context for context in _CONTEXTS for kept in (1, 2, 3, 4)} | {
+    context - spare: context for context in _CONTEXTS for spare in (0, 1)
+}
 
 
 def estimate_tokens(text: str) -> int:
@@ -16,4 +19,4 @@ def prompt_was_cut(prompt: str, tokens_read: int) -> bool:
     Its only trace is a count of tokens that fills a context exactly. An honest count may do that by
     chance, so the prompt must also look long enough to have overflowed.
     """
-    return tokens_read in _CUT_SIZES and estimate_tokens(prompt) > 0.7 * tokens_read
+    return tokens_read in _CONTEXT_BY_CUT and estimate_tokens(prompt) > 0.7 * _CONTEXT_BY_CUT[tokens_read]

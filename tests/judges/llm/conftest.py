@@ -1,6 +1,6 @@
 import pytest
 
-from faithfulness.judges.llm import TagFaithfulness
+from tests.judges.llm.support import llm_judge
 from tests.model_server import ModelServer
 
 
@@ -12,8 +12,8 @@ def server():
 
 
 @pytest.fixture
-def metric(server):
-    return TagFaithfulness(server.endpoint())
+def judge(server):
+    return llm_judge(server.endpoint())
 
 
 @pytest.fixture(autouse=True)

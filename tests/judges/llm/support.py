@@ -3,6 +3,8 @@
 import json
 
 from faithfulness.domain import Case, Tag
+from faithfulness.judges.base import Teaching
+from faithfulness.judges.llm import LlmJudge
 from tests.model_server import asked
 
 FEEDBACK = "关注页只按关注时间排序，我总是错过喜欢的作者的新文章。"
@@ -25,12 +27,16 @@ def rows(count):
     return (Case(f"Feedback number {number}", PAIR.tags, number) for number in range(count))
 
 
-def judge_all(metric, cases):
-    return sorted((each for batch in metric.judge(cases) for each in batch), key=lambda each: each.case.id)
+def llm_judge(endpoint, *, memory=None, embed=None, spending=None, **taught):
+    return LlmJudge(endpoint, Teaching(**taught), memory=memory, embed=embed, spending=spending)
 
 
-def judge_one(metric, case=PAIR):
-    [judged] = judge_all(metric, [case])
+def judge_all(judge, cases):
+    return sorted((each for batch in judge.judge(cases) for each in batch), key=lambda each: each.case.id)
+
+
+def judge_one(judge, case=PAIR):
+    [judged] = judge_all(judge, [case])
     return judged
 
 
@@ -46,7 +52,7 @@ def answer(*words):
 
 def examples_in(request):
     lines = request["messages"][-1]["content"].splitlines()[:-1]
-    return [json.loads(line) for line in lines if line.startswith("{")]
+    return [json.loads(line) for line in lines if line.startswith('{"feedback"')]
 
 
 def tags_in(request):

@@ -9,16 +9,25 @@ from hypothesis import strategies as st
 
 from faithfulness.domain import Case, Example, Tag
 from faithfulness.errors import JudgeError
-from faithfulness.judges.llm import TagFaithfulness
 from faithfulness.text import language_of
-from tests.judges.llm.support import BUG, CASE, PAIR, examples_in, judge_all, judge_one, rows, worded
+from tests.judges.llm.support import (
+    BUG,
+    CASE,
+    PAIR,
+    examples_in,
+    judge_all,
+    judge_one,
+    llm_judge,
+    rows,
+    worded,
+)
 from tests.model_server import asked, prompt_of
 
 SEARCH, PRAISE = PAIR.tags
 
 
 def shown(server, examples, case=PAIR, **options):
-    judged = judge_one(TagFaithfulness(server.endpoint(), examples=examples, **options), case)
+    judged = judge_one(llm_judge(server.endpoint(), examples=examples, **options), case)
     assert len({judgement.examples for judgement in judged.judgements}) == 1
     return judged.judgements[0].examples
 
@@ -86,9 +95,9 @@ def test_texts_are_embedded_in_batches_and_only_when_there_are_examples(server):
         calls.append(len(texts))
         return np.ones((len(texts), 1), dtype=np.float32)
 
-    judge_all(TagFaithfulness(server.endpoint(), embed=embed), rows(3))
+    judge_all(llm_judge(server.endpoint(), embed=embed), rows(3))
     examples = [Example(1, "No results.", SEARCH, "yes")]
-    judge_all(TagFaithfulness(server.endpoint(), examples=examples, embed=embed), rows(24))
+    judge_all(llm_judge(server.endpoint(), examples=examples, embed=embed), rows(24))
 
     assert calls == [9, 8, 8]
 
@@ -122,9 +131,9 @@ def test_a_request_stays_in_budget_with_a_yes_and_a_no_for_each_tag(server):
 
 
 def test_everything_before_the_examples_is_the_same_in_every_request(server):
-    metric = TagFaithfulness(server.endpoint(), examples=[Example(1, "No results.", SEARCH, "yes")])
+    judge = llm_judge(server.endpoint(), examples=[Example(1, "No results.", SEARCH, "yes")])
 
-    judge_all(metric, [PAIR, CASE, Case("Nice.", (PRAISE,))])
+    judge_all(judge, [PAIR, CASE, Case("Nice.", (PRAISE,))])
 
     assert len({json.dumps(each).partition("Examples:")[0] for each in server.verdict_requests}) == 1
 

@@ -1,33 +1,45 @@
 """TagFaithfulness as a ragas user meets it."""
 
 import asyncio
+import json
 import math
-from dataclasses import replace
 
 import pytest
+from openai import AsyncOpenAI, OpenAI
 from pydantic import BaseModel
 from ragas import Dataset, experiment
 from ragas._analytics import do_not_track
+from ragas.llms import llm_factory
 from ragas.metrics.collections import Faithfulness
 
-from faithfulness.domain import Case, Example, Tag, score
-from faithfulness.judges.base import Usage
+from faithfulness.domain import Example, Tag, score
+from faithfulness.errors import JudgeError
 from faithfulness.judges.llm import TagFaithfulness
 from tests.judges.llm.support import (
     BUG,
     CASE,
     FEEDBACK,
-    PAIR,
     TAGS,
     DictMemory,
     answer,
-    judge_all,
+    examples_in,
     judge_one,
+    llm_judge,
+    rows,
     verdicts,
 )
-from tests.model_server import asked, completion, feedback_of, prompt_of
+from tests.model_server import FILTERED, ModelServer, asked, completion, feedback_of, prompt_of
 
 ROW = {"user_input": "Which tags?", "response": "关注列表, 功能优化, BUG", "retrieved_contexts": [FEEDBACK]}
+
+
+@pytest.fixture
+def metric(server):
+    return TagFaithfulness(server.endpoint())
+
+
+def factory_llm(server, client=AsyncOpenAI):
+    return llm_factory("scripted", client=client(base_url=server.base_url, api_key="any"))
 
 
 def test_it_is_the_ragas_metric_without_telemetry(metric):
@@ -58,7 +70,7 @@ def test_a_ragas_experiment_gets_the_score_of_a_run(server, tmp_path):
 
     scores = {row["feedback"]: row["score"] for row in asyncio.run(check.arun(dataset))}
 
-    in_a_run = judge_one(TagFaithfulness(server.endpoint()), CASE)
+    in_a_run = judge_one(llm_judge(server.endpoint(), tags=TAGS), CASE)
     assert scores[FEEDBACK] == score(verdicts(in_a_run)) == 2 / 3
     assert math.isnan(scores["No tags here"])
     assert server.requests[1] == server.requests[3]
@@ -114,6 +126,15 @@ def test_a_missing_verdict_leaves_no_score_unless_a_review_fills_it(server):
     ("change", "cause"),
     [
         ({"response": " "}, "no tags"),
+        ({"response": None}, "no tags"),
+        ({"response": math.nan}, "no tags"),
+        ({"response": [None, math.nan]}, "no tags"),
+        ({"response": "BUG \ud83d"}, "half a character"),
+        ({"retrieved_contexts": None}, "no feedback"),
+        ({"retrieved_contexts": math.nan}, "no feedback"),
+        ({"retrieved_contexts": [None, math.nan]}, "no feedback"),
+        ({"retrieved_contexts": ["Nice \ud83d"]}, "half a character"),
+        ({"user_input": "\ud83d"}, "half a character"),
         ({"retrieved_contexts": [" "]}, "no feedback"),
         ({"response": [f"tag {number}" for number in range(51)]}, "more than 50 tags"),
     ],
@@ -126,58 +147,92 @@ def test_a_bad_row_scores_nan_and_says_why(server, metric, change, cause):
     assert not server.requests
 
 
-def test_a_saved_reply_is_reused_only_for_the_same_model_and_prompt(server):
-    memory, endpoint = DictMemory(), server.endpoint()
-    first = judge_one(TagFaithfulness(endpoint, memory=memory))
-    memory.replies[first.exchange.key] = first.exchange.reply
-    example = Example(1, "Search is slow.", PAIR.tags[0], "yes")
-
-    again = judge_one(TagFaithfulness(endpoint, memory=memory))
-    other_model = judge_one(TagFaithfulness(replace(endpoint, model="other"), memory=memory))
-    other_examples = judge_one(TagFaithfulness(endpoint, memory=memory, examples=[example]))
-
-    assert again == replace(first, usage=Usage())
-    assert other_model.usage.requests == other_examples.usage.requests == 1
-
-
-def test_the_preview_is_the_prompt_that_is_sent(server):
-    metric = TagFaithfulness(server.endpoint(), examples=[Example(1, "打开就闪退", BUG, "yes")])
-    assert "这条反馈的类型是「BUG」" in metric.preview(CASE)
-    assert not server.requests
-
-    judged = judge_one(metric, CASE)
-
-    assert metric.preview(CASE) == judged.exchange.prompt == prompt_of(server.requests[-1])
-
-
-def test_the_estimate_is_near_the_real_use_and_costs_nothing(server):
-    def embed(texts):
-        pytest.fail("An estimate must not load the encoder.")
-
-    tags = (Tag("Search"), Tag("Praise"))
-    cases = [Case(f"Search finds nothing for query {number}.", tags) for number in range(40)]
-    examples = [Example(1, "Search is slow.", tags[0], "yes")]
-
-    estimate = TagFaithfulness(server.endpoint(), examples=examples, embed=embed).estimate(cases[:5], 40)
-    assert not server.requests
-
-    metric = TagFaithfulness(server.endpoint(), examples=examples)
-    real = sum((judged.usage for judged in judge_all(metric, cases)), Usage())
-    assert estimate.requests == real.requests == len(server.requests) == 41
-    # The scripted server does not count the schema.
-    assert real.input_tokens < estimate.input_tokens < 1.6 * real.input_tokens
-    assert metric.estimate(cases[:5], 40).requests == 40
-    assert metric.estimate([], 0) == Usage()
-
-
 def test_the_prompts_are_the_metrics_own_to_change(server, metric):
+    metric.score(**ROW)
+    metric.statement_generator_prompt.instruction += "\n\nBe brief."
     metric.nli_statement_prompt.instruction += "\n\nBe strict."
 
-    judge_one(metric)
+    metric.score(**ROW)
 
-    assert server.requests[0]["messages"][0]["content"].endswith("Be strict.")
-    assert asked(server.requests[0])["feedback"] == PAIR.feedback
-    assert "Be strict." not in TagFaithfulness(server.endpoint()).preview(PAIR)
+    assert "Be brief." in server.requests[2]["messages"][0]["content"]
+    assert "Be strict." in server.requests[3]["messages"][0]["content"]
+    assert asked(server.requests[3])["feedback"] == FEEDBACK
+    assert "Be strict." not in TagFaithfulness(server.endpoint()).nli_statement_prompt.instruction
+
+
+def test_ragass_own_ascore_takes_the_two_steps(server, metric):
+    assert asyncio.run(Faithfulness.ascore(metric, **ROW)).value == 2 / 3
+    assert [bool(feedback_of(request)) for request in server.requests] == [False, True]
+
+
+@pytest.mark.parametrize("client", [AsyncOpenAI, OpenAI])
+def test_a_row_is_scored_through_an_llm_from_llm_factory(server, client):
+    metric = TagFaithfulness(
+        llm=factory_llm(server, client), tags=TAGS, examples=[Example(1, "闪退", BUG, "yes")]
+    )
+
+    results = [metric.score(**ROW), metric.score(**ROW | {"retrieved_contexts": ["又闪退了"]})]
+
+    assert [result.value for result in results] == [2 / 3] * 2
+    assert results[0].judgements[0].examples == (1,)
+    assert [request["top_p"] for request in server.requests] == [0.1] * 3  # Only ragas's LLM sends it.
+    for feedback in ("换个循环", "再换一个"):
+        assert asyncio.run(metric.ascore(**ROW | {"retrieved_contexts": [feedback]})).value == 2 / 3
+
+
+def test_the_llm_may_be_replaced_but_not_removed(server, metric):
+    with ModelServer() as other:
+        metric.score(**ROW)
+        metric.llm = factory_llm(other)
+        assert metric.score(**ROW).value == 1
+
+    metric.llm = None
+    with pytest.raises(ValueError, match="InstructorLLM"):
+        metric.score(**ROW)
+
+
+def test_another_llms_failure_spoils_one_row_unless_all_would_meet_it(server):
+    metric = TagFaithfulness(llm=factory_llm(server, OpenAI))
+    server.misbehave = lambda request: FILTERED if feedback_of(request) else None
+    assert math.isnan(metric.score(**ROW).value)
+
+    server.misbehave = lambda request: completion(answer("yes"))
+    assert math.isnan(metric.score(**ROW).value)
+
+    server.key = "another"
+    with pytest.raises(JudgeError, match="Incorrect API key"):
+        metric.score(**ROW)
+
+
+def test_adapted_prompts_keep_yes_and_no(server, metric):
+    def translate(request):
+        _head, found, texts = prompt_of(request).partition("Statements to translate:")
+        return completion({"statements": [f"fr {text}" for text in json.loads(texts)]}) if found else None
+
+    server.misbehave = translate
+    for name in ("statement_generator_prompt", "nli_statement_prompt"):
+        adapting = getattr(metric, name).adapt("French", metric.llm, adapt_instruction=True)
+        setattr(metric, name, asyncio.run(adapting))
+
+    assert metric.score(**ROW).value == 2 / 3
+    first, second = server.requests[-2:]
+    assert asked(first)["language"] == "French"
+    assert prompt_of(second).startswith("fr ")
+    assert {(each["reason"][:2], each["verdict"]) for each in examples_in(second)} == {
+        ("fr", "yes"),
+        ("fr", "no"),
+    }
+
+
+def test_ascore_obeys_the_concurrency(server):
+    server.delay = 0.01
+    metric = TagFaithfulness(server.endpoint(concurrency=3))
+    inputs = [
+        {"user_input": "", "response": "Search", "retrieved_contexts": [row.feedback]} for row in rows(20)
+    ]
+
+    assert [result.value for result in asyncio.run(metric.abatch_score(inputs))] == [1] * 20
+    assert server.most_in_flight <= 3
 
 
 def test_the_model_serves_other_ragas_prompts_too(server, metric):

@@ -9,8 +9,8 @@ import pytest
 
 from faithfulness.domain import Case, Endpoint, Example, Tag
 from faithfulness.errors import JudgeError
-from faithfulness.judges.llm import TagFaithfulness, check_connection
-from tests.judges.llm.support import CASE, PAIR, TAGS, DictMemory, judge_all, judge_one, verdicts
+from faithfulness.judges.llm import check_connection
+from tests.judges.llm.support import CASE, PAIR, TAGS, DictMemory, judge_all, judge_one, llm_judge, verdicts
 from tests.model_server import Response
 
 pytestmark = pytest.mark.ollama
@@ -42,7 +42,7 @@ def test_every_reply_is_valid_and_every_tag_is_judged(ollama, server):
     memory = DictMemory()
     relayed = Endpoint(server.base_url, ollama.model, concurrency=1)
 
-    judged = judge_all(TagFaithfulness(relayed, tags=TAGS, examples=examples, memory=memory), cases)
+    judged = judge_all(llm_judge(relayed, tags=TAGS, examples=examples, memory=memory), cases)
 
     assert [None in verdicts(each) for each in judged] == [False] * 4
     assert len(memory.statements) == 5
@@ -59,6 +59,6 @@ def test_the_connection_test_passes_and_names_a_missing_model(ollama):
 
 
 def test_a_prompt_past_the_context_is_noticed(ollama):
-    judged = judge_one(TagFaithfulness(ollama), Case("Search crashes the app. " * 500, PAIR.tags[:1]))
+    judged = judge_one(llm_judge(ollama), Case("Search crashes the app. " * 500, PAIR.tags[:1]))
 
     assert "OLLAMA_CONTEXT_LENGTH" in judged.judgements[0].error

@@ -24,8 +24,14 @@ def test_a_run_costs_the_sum_of_its_requests_even_where_long_prompts_cost_more()
 
 
 def test_an_unknown_model_or_server_has_no_price_but_the_users_own():
-    local = Endpoint(PRESETS["Ollama"].base_url, "gpt-4.1-mini")
+    local = Endpoint(PRESETS["Ollama"].base_url, "deepseek-r1")
 
     assert cost(Endpoint(PRESETS["OpenAI"].base_url, "no-such-model"), ONE, None) is None
     assert cost(local, ONE, None) is None
     assert cost(local, Usage(9, 2_000_000, 500_000), (1.0, 4.0)) == 4.0
+
+
+def test_a_known_model_behind_a_gateway_has_its_makers_price():
+    direct = cost(Endpoint(PRESETS["OpenAI"].base_url, "gpt-5.4"), ONE, None)
+
+    assert cost(Endpoint("https://gateway.example/v1", "gpt-5.4"), ONE, None) == direct

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from faithfulness.domain import DEFAULT_QUESTION, Case, Tag
-from faithfulness.judges.llm import TagFaithfulness
 from faithfulness.judges.statements import plain_statement
 from tests.judges.llm.support import (
     BUG,
@@ -15,6 +14,7 @@ from tests.judges.llm.support import (
     DictMemory,
     judge_all,
     judge_one,
+    llm_judge,
     tags_in,
     verdicts,
 )
@@ -22,7 +22,7 @@ from tests.model_server import asked, completion, feedback_of, prompt_of
 
 
 def test_step_one_is_told_the_kinds_and_the_one_module_hint_but_not_the_feedback(server):
-    judged = judge_one(TagFaithfulness(server.endpoint(), tags=TAGS), CASE)
+    judged = judge_one(llm_judge(server.endpoint(), tags=TAGS), CASE)
 
     [request] = server.statement_requests
     assert asked(request) == {
@@ -48,12 +48,12 @@ def test_step_one_is_told_the_kinds_and_the_one_module_hint_but_not_the_feedback
     assert verdicts(judged) == ["yes", "yes", "no"]
 
 
-def test_concurrent_rows_ask_for_each_statement_once(server, metric):
+def test_concurrent_rows_ask_for_each_statement_once(server, judge):
     server.delay = 0.01
     tags = [Tag(f"tag {number}") for number in range(7)]
     cases = [Case(f"Feedback {row}", (tags[row % 7], tags[(row + 2) % 7])) for row in range(40)]
 
-    judged = judge_all(metric, cases)
+    judged = judge_all(judge, cases)
 
     worded = [tag for request in server.statement_requests for tag in tags_in(request)]
     assert sorted(worded) == [tag.name for tag in tags]
@@ -63,10 +63,10 @@ def test_concurrent_rows_ask_for_each_statement_once(server, metric):
 
 def test_a_reworded_statement_wins_over_a_stored_one(server):
     memory = DictMemory()
-    judge_one(TagFaithfulness(server.endpoint(), memory=memory), CASE)
+    judge_one(llm_judge(server.endpoint(), memory=memory), CASE)
     reworded = replace(BUG, reworded={"zh": "用户报告了故障。"})
 
-    judged = judge_one(TagFaithfulness(server.endpoint(), memory=memory), Case(FEEDBACK, (TAGS[0], reworded)))
+    judged = judge_one(llm_judge(server.endpoint(), memory=memory), Case(FEEDBACK, (TAGS[0], reworded)))
 
     assert judged.judgements[1].statement == "用户报告了故障。"
     assert len(server.statement_requests) == 1
@@ -83,11 +83,9 @@ def test_a_reworded_statement_wins_over_a_stored_one(server):
 )
 def test_a_statement_is_written_again_when_what_it_depends_on_changes(server, case, question, model):
     memory = DictMemory()
-    judge_one(TagFaithfulness(server.endpoint(), memory=memory), CASE)
+    judge_one(llm_judge(server.endpoint(), memory=memory), CASE)
 
-    judge_one(
-        TagFaithfulness(replace(server.endpoint(), model=model), question=question, memory=memory), case
-    )
+    judge_one(llm_judge(replace(server.endpoint(), model=model), question=question, memory=memory), case)
 
     assert len(server.statement_requests) == 2
 
@@ -95,7 +93,7 @@ def test_a_statement_is_written_again_when_what_it_depends_on_changes(server, ca
 def test_a_kind_is_proposed_only_for_a_tag_without_one(server):
     memory = DictMemory()
 
-    judge_one(TagFaithfulness(server.endpoint(), memory=memory), Case(FEEDBACK, (BUG, Tag("排序"))))
+    judge_one(llm_judge(server.endpoint(), memory=memory), Case(FEEDBACK, (BUG, Tag("排序"))))
 
     assert memory.kinds == {"BUG": "", "排序": "topic"}
 
@@ -107,7 +105,7 @@ def test_a_tag_that_the_model_will_not_word_gets_a_plain_statement_that_is_not_s
     )
     server.misbehave = lambda request: None if feedback_of(request) else partial
 
-    judged = judge_all(TagFaithfulness(server.endpoint(), memory=memory), [CASE, Case("又闪退了", TAGS, 1)])
+    judged = judge_all(llm_judge(server.endpoint(), memory=memory), [CASE, Case("又闪退了", TAGS, 1)])
 
     assert judged[1].judgements[2].statement == plain_statement(BUG, "zh")
     assert verdicts(judged[1]) == ["yes", "yes", "no"]
