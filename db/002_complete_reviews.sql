@@ -52,7 +52,28 @@ UPDATE predictions SET model_verdict = verdict WHERE run_id IN (SELECT id FROM r
 ALTER TABLE reviews ADD blind INTEGER NOT NULL DEFAULT 1;
 -- For a copy that a merge carried over, the ids of the tags that it came through, as '7/3/'.
 ALTER TABLE reviews ADD lineage TEXT NOT NULL DEFAULT '';
+ALTER TABLE reviews ADD withdraws INTEGER NOT NULL DEFAULT 0; -- takes its reviewer's word back, and gives none
+ALTER TABLE reviews ADD stated_at TEXT NOT NULL DEFAULT ''; -- the time that its file gave, which may lie ahead
 ALTER TABLE decisions ADD blind INTEGER NOT NULL DEFAULT 1;
+-- People may change their name.
+DROP TRIGGER reviews_are_never_edited;
+CREATE TRIGGER reviews_are_never_edited
+BEFORE UPDATE OF id, action, feedback_id, tag_id, tag_revision, verdict, reason, statement, added, override, replaces,
+    created_at, blind, lineage, withdraws, stated_at ON reviews
+BEGIN SELECT RAISE(ABORT, 'reviews are append-only'); END;
+
+ALTER TABLE claims ADD shown INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE claims ADD active_at REAL NOT NULL DEFAULT 0; -- when its reviewer last did anything
+
+-- Audits left untagged rows out. Each now joins with the chance that a tagged row had, at a random place.
+UPDATE audit_rows SET position = -position;
+UPDATE audit_rows SET position = -position * 1000000;
+INSERT OR IGNORE INTO audit_rows
+SELECT run_id, abs(random() % ((drawn + 1) * 1000000)), number
+FROM (SELECT run_id, count(*) AS drawn FROM audit_rows GROUP BY run_id)
+JOIN runs ON runs.id = run_id JOIN rows USING (run_id)
+WHERE feedback_id NOTNULL AND tags = '[]'
+  AND abs((random() % 1000000007 + number) % (runs.rows - no_feedback - no_tags)) < drawn;
 
 -- A person's word that a feedback has no tags but those which the same action calls right.
 CREATE TABLE complete_reviews (

@@ -1,6 +1,6 @@
 """Which of the reviews of one tag of one feedback still count, and what they come to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from faithfulness.domain import ExampleState, Replaces, Verdict
@@ -25,6 +25,9 @@ class SavedReview(NamedTuple):
     state: ExampleState
     lineage: str
     """For a copy that a merge carried over, the tags that it came through."""
+    withdraws: bool
+    """It replaces as any other does, but gives no verdict of its own."""
+    stated_at: str
 
     def concerns(self, other: "SavedReview") -> bool:
         """Reviews made on two tags stand side by side after those are merged."""
@@ -66,7 +69,18 @@ def current_reviews(history: Iterable[SavedReview]) -> list[SavedReview]:
         if review.replaces == "none" or not outdone:
             standing = [other for other in standing if other in newer or not review.covers(other)]
             standing.append(review)
-    return standing
+    return [review for review in standing if not review.withdraws]
+
+
+def surprises(current: Sequence[SavedReview], seen: Collection[int], reviewer: str, verdict: Verdict) -> bool:
+    """Whether someone who was shown the reviews `seen` would overwrite or dispute one that they know nothing of."""
+    shown = [review for review in current if review.id in seen]
+    expected = {verdict, *(review.verdict for review in shown)}
+    return len(shown) < len(seen) or any(
+        review.verdict not in expected
+        or (review.reviewer == reviewer and bool(review.reason) and review.id > max(seen, default=0))
+        for review in current
+    )
 
 
 def decide(reviews: Sequence[SavedReview]) -> Decision | None:

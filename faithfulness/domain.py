@@ -122,6 +122,8 @@ class Review:
     replaces: Replaces = "own"
     blind: bool = True
     """Whether it was made without seeing any judge's verdict."""
+    outdated: bool = False
+    """Whether it was made under an earlier definition of its tag."""
 
 
 @dataclass(frozen=True, slots=True)

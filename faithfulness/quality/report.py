@@ -37,7 +37,7 @@ def up_to_date(project: Project, run_id: int) -> Report:
 
 def can_be_narrowed(project: Project, run_id: int) -> bool:
     with project.reading() as db:
-        begun = len(audits.drawn(db, run_id)) > len(audits.unfinished(db, run_id))
+        begun = any(row.reviewed for row in audits.rows(db, run_id))
     return begun and not opinions.are_current(project, run_id)
 
 

@@ -192,7 +192,7 @@ def _sample(project: Project, view: View, sitting: Sitting) -> tuple[list[int], 
             left = [d.feedback_id for d in comparison.unreviewed(project, view.against, run_id)]
             total = len(comparison.differences(project, view.against, run_id))
         else:
-            left = [id for _number, id in audits.unfinished(db, run_id)]
+            left = [row.feedback_id for row in audit.waiting(audits.rows(db, run_id))]
             total = len(audits.drawn(db, run_id))
     return [id for id in dict.fromkeys(left) if id not in taken], Hand([], total - len(left), total)
 

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from uuid import uuid4
 
-from faithfulness.decisions import SavedReview, current_reviews
-from faithfulness.domain import Replaces, Review, RightTags, Verdict
+from faithfulness.decisions import SavedReview, current_reviews, surprises
+from faithfulness.domain import Review, RightTags, Verdict
+from faithfulness.errors import UserError
+from faithfulness.i18n import _
 from faithfulness.project import Project
 from faithfulness.runs.results import TagResult
-from faithfulness.store import complete_reviews, judgements, reviews, tags
+from faithfulness.store import Database, complete_reviews, feedback, judgements, reviews, tags
+from faithfulness.store.complete_reviews import NewCompleteReview
 from faithfulness.store.reviews import NewReview
 
 
@@ -25,25 +28,63 @@ class Event:
     reason: str
     current: bool
     undone: bool = False
+    withdraws: bool = False
+
+
+class Stale(UserError):
+    """What a page showed has changed since, so nothing was saved."""
 
 
 def review_of(
     result: TagResult, feedback_id: int, reviewer: str, verdict: Verdict, reason: str = ""
 ) -> NewReview:
-    """Whoever decides a tag that was shown to them as disputed settles it."""
-    replaces: Replaces = "all" if result.disputed else "own"
+    """A verdict on a tag as a page showed it."""
     return NewReview(
-        feedback_id, result.tag.id, reviewer, verdict, reason.strip(), result.statement, replaces=replaces
+        feedback_id, result.tag.id, reviewer, verdict, reason.strip(), result.statement, seen=shown(result)
     )
 
 
-def save(
-    project: Project, new: Sequence[NewReview], run_id: int | None = None, action: str | None = None
-) -> str:
-    """Save reviews as one action, and return what `reviews.undo` takes. Saving the same action twice is harmless."""
-    action = action or uuid4().hex
+def shown(result: TagResult) -> list[int]:
+    return [review.id for review in result.decision.reviews] if result.decision else []
+
+
+def save(project: Project, new: Sequence[NewReview], run_id: int | None = None) -> str:
+    """Save reviews as one action, and return what `reviews.undo` takes."""
     with project.writing() as db:
-        reviews.append(db, action, new, run_id)
+        return record(db, new, run_id)
+
+
+def record(
+    db: Database,
+    new: Sequence[NewReview],
+    run_id: int | None = None,
+    complete: Sequence[NewCompleteReview] = (),
+    late_action: str = "",
+) -> str:
+    """Whoever decides a tag that was shown to them as disputed settles it. Raises `Stale` if that view is past.
+
+    The desk sends its steps late, and names them so that repeating one is harmless. Its reviewer has moved on and
+    cannot be asked again, so there a stale review is kept, and replaces only their own.
+    """
+    ids = {review.feedback_id for review in new}
+    saved, stored, live = reviews.history(db, ids), feedback.texts(db, ids), tags.by_id(db)
+
+    def placed(review: NewReview) -> NewReview:
+        if review.seen is None:
+            return review
+        current = current_reviews(saved.get((review.feedback_id, review.tag_id), []))
+        gone = review.feedback_id not in stored or review.tag_id not in live
+        if not gone and not surprises(current, review.seen, review.reviewer, review.verdict):
+            disputed = len({other.verdict for other in current if other.id in review.seen}) > 1
+            return review._replace(replaces="all") if disputed else review
+        if late_action:
+            return review._replace(replaces="own")
+        if gone:
+            raise Stale(_("Nothing was saved: that feedback or tag has been deleted or merged."))
+        raise Stale(_("Nothing was saved: this has been reviewed again since it was shown. Look once more."))
+
+    action = late_action or uuid4().hex
+    reviews.append(db, action, list(map(placed, new)), run_id, complete)
     return action
 
 
@@ -68,7 +109,17 @@ def history(project: Project, feedback_id: int) -> list[Event]:
     for (_feedback, tag_id), saved in reviewed.items():
         current = current_reviews(saved) if tag_id in live else []
         events += [
-            Event(r.time, names[tag_id], False, r.reviewer, r.verdict, r.reason, r in current, r.undone)
+            Event(
+                r.time,
+                names[tag_id],
+                False,
+                r.reviewer,
+                r.verdict,
+                r.reason,
+                r in current,
+                r.undone,
+                r.withdraws,
+            )
             for r in saved
         ]
     return sorted(events, key=lambda event: event.time, reverse=True)

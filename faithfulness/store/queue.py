@@ -164,7 +164,8 @@ def claim(db: Database, reviewer: str, feedback_ids: Iterable[int]) -> None:
         "UPDATE claims SET expires = min(expires, ?) WHERE reviewer = ?", [now + _HANDOVER_SECONDS, reviewer]
     )
     db.execute(
-        """INSERT INTO claims SELECT id, ?1, ?2 FROM feedback WHERE id IN (SELECT value FROM json_each(?3))
+        """INSERT INTO claims (feedback_id, reviewer, expires)
+           SELECT id, ?1, ?2 FROM feedback WHERE id IN (SELECT value FROM json_each(?3))
            ON CONFLICT DO UPDATE SET expires = ?2 WHERE reviewer = ?1""",
         [reviewer, now + CLAIM_SECONDS, listed(feedback_ids)],
     )

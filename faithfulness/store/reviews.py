@@ -18,9 +18,9 @@ Pair = tuple[int, int]
 _STATE = "coalesce((SELECT state FROM curations WHERE review_id = reviews.id ORDER BY id DESC), 'active')"
 _COLUMNS = f"""reviews.id, action, reviews.feedback_id, reviews.tag_id, reviews.tag_revision, reviewer,
               reviews.verdict, reason, statement, added, override, replaces, reviews.created_at,
-              action IN (SELECT action FROM undos), reviews.blind, {_STATE}, lineage"""
+              action IN (SELECT action FROM undos), reviews.blind, {_STATE}, lineage, withdraws, stated_at"""
 _INSERT = """INSERT INTO reviews (action, feedback_id, tag_id, tag_revision, reviewer, verdict, reason, statement,
-                                  added, override, replaces, created_at, blind, lineage)"""
+                                  added, override, replaces, created_at, blind, lineage, withdraws, stated_at)"""
 
 
 class NewReview(NamedTuple):
@@ -35,6 +35,11 @@ class NewReview(NamedTuple):
     replaces: Replaces = "own"
     time: str = ""
     blind: bool = False
+    seen: Collection[int] | None = None
+    """The ids of the reviews of this tag that were on screen, if a page showed it. `reviewing.save` reads this."""
+    withdraws: bool = False
+    outdated: bool = False
+    stated_at: str = ""
 
 
 def append(
@@ -48,18 +53,23 @@ def append(
 
     False if this action was saved before.
     A review overrides if it differs from the judge of this run, or of the latest. With no judgement, it says so itself.
+    One that repeats a blind verdict is blind too, so that confirming a row takes nothing from an audit.
     """
     if not db.execute("INSERT OR IGNORE INTO actions VALUES (?)", [action]).rowcount:
         return False
     shared = {"action": action, "run_id": run_id, "now": now()}
     db.conn.executemany(
         f"""{_INSERT}
-            SELECT :action, :feedback_id, id, revision, :reviewer, :verdict, :reason, :statement, :added,
+            SELECT :action, :feedback_id, id, iif(:outdated, -1, revision),
+                   :reviewer, :verdict, :reason, :statement, :added,
                    coalesce((SELECT verdict != :verdict FROM judgements JOIN tags AS judged ON judged.id = tag_id
                              WHERE feedback_id = :feedback_id AND tags.id IN (tag_id, judged.merged_into)
                                AND verdict NOTNULL
                              ORDER BY run_id IS :run_id DESC, judgements.id DESC), :override, 0),
-                   :replaces, iif(:time = '', :now, min(:time, :now)), :blind, ''
+                   :replaces, iif(:time = '', :now, min(:time, :now)),
+                   :blind OR EXISTS (SELECT 1 FROM decisions WHERE feedback_id = :feedback_id AND tag_id = tags.id
+                                                               AND verdict = :verdict AND blind),
+                   '', :withdraws, :stated_at
             FROM tags
             WHERE id = (SELECT coalesce(merged_into, id) FROM tags WHERE id = :tag_id)
               AND EXISTS (SELECT 1 FROM feedback WHERE id = :feedback_id)""",
@@ -106,9 +116,9 @@ def history(db: Database, feedback_ids: Iterable[int]) -> dict[Pair, list[SavedR
 
 def current(db: Database, *, examples_only: bool = False) -> Iterable[Review]:
     """The current reviews, both sides of a dispute included; or only the one that speaks for each example."""
-    for *said, added, override, time, state, replaces, blind in db.execute(
+    for *said, added, override, time, state, replaces, blind, outdated in db.execute(
         f"""SELECT text, name, reviews.verdict, reason, reviewer, statement, added, override, created_at,
-                  {_STATE}, iif(lineage = '', replaces, 'none'), reviews.blind
+                  {_STATE}, iif(lineage = '', replaces, 'none'), reviews.blind, reviews.tag_revision < revision
            FROM decisions, json_each(current)
            JOIN reviews ON reviews.id = value
            JOIN feedback ON feedback.id = decisions.feedback_id
@@ -131,6 +141,7 @@ def current(db: Database, *, examples_only: bool = False) -> Iterable[Review]:
             state,
             replaces,
             bool(blind),
+            bool(outdated),
         )
 
 
@@ -161,7 +172,7 @@ def merge_tag(db: Database, source_id: int, target_id: int) -> None:
         [(copy_id,)] = db.execute(
             f"""{_INSERT}
                 SELECT action, feedback_id, :target, {tags.REVISION_AFTER_MERGE}, reviewer, verdict, reason, statement,
-                       added, override, replaces, created_at, blind, :source || '/' || lineage
+                       added, override, replaces, created_at, blind, :source || '/' || lineage, withdraws, stated_at
                 FROM reviews WHERE id = :id RETURNING id""",
             {"source": source_id, "target": target_id, "id": id},
         )
@@ -209,6 +220,25 @@ def reviewers_of(db: Database, feedback_ids: Iterable[int | None]) -> list[str]:
         [listed(feedback_ids)],
     )
     return [reviewer for (reviewer,) in found]
+
+
+def count_by(db: Database, reviewer: str) -> int:
+    return one(
+        db,
+        """SELECT count(*) FROM (SELECT action, feedback_id FROM reviews WHERE reviewer = ?1
+                                 UNION SELECT action, feedback_id FROM complete_reviews WHERE reviewer = ?1)
+           WHERE action NOT IN (SELECT action FROM undos)""",
+        reviewer,
+    )
+
+
+def rename_reviewer(db: Database, old: str, new: str) -> None:
+    db.execute("UPDATE complete_reviews SET reviewer = ? WHERE reviewer = ?", [new, old])
+    moved = db.execute(
+        "UPDATE reviews SET reviewer = ? WHERE reviewer = ? RETURNING feedback_id, tag_id", [new, old]
+    ).fetchall()
+    live = tags.by_id(db)
+    _derive(db, {(feedback_id, tag_id) for feedback_id, tag_id in moved if tag_id in live})
 
 
 def _pairs_of(db: Database, action: str) -> list[Pair]:

@@ -44,7 +44,7 @@ def test_drawing_again_extends_the_audit(project):
     run = imported(project, [*ROWS[:30], Row("x", "", ("BUG",)), Row("y", "no tags", ())])
     first = audit.draw(project, run.id, 10)
     assert audit.draw(project, run.id, 5) == first == audit.draw(project, run.id, 20)[:10]
-    assert {row.id for row in audit.draw(project, run.id, 999)} == {row.id for row in ROWS[:30]}
+    assert {row.id for row in audit.draw(project, run.id, 999)} == {"y", *(row.id for row in ROWS[:30])}
 
 
 def test_only_the_unbroken_start_of_an_audit_counts(project):

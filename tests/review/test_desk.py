@@ -3,11 +3,12 @@ from threading import Barrier, Thread
 
 import pytest
 
-from faithfulness.domain import Row
+from faithfulness.domain import RightTags, Row
 from faithfulness.library import tag_list
 from faithfulness.quality import audit, comparison
 from faithfulness.review import desk, reviewing
 from faithfulness.review.desk import Sitting, View
+from faithfulness.review.review_import import import_reviews
 from faithfulness.runs import opinions
 from faithfulness.store import queue, tags
 from faithfulness.store.queue import Filter
@@ -146,7 +147,9 @@ def test_reviews_bring_rows_like_the_wrong_ones_forward(project, wrong):
 def test_an_audit_is_dealt_in_the_order_of_its_draw(project):
     run = imported(project, numbered(50))
     drawn = [row.feedback for row in audit.draw(project, run.id, 10, seed=0)]
-    review(project, drawn.pop(3), "Feed", "no")
+    import_reviews(project, [RightTags(drawn.pop(3), ())])
+    drawn.append(drawn.pop(0))  # It lacks only its missed tags.
+    review(project, drawn[-1], "Feed", "no")
     hand = desk.deal(project, View(Filter(run.id), audit=True), Sitting("first"))
     assert (texts(hand), hand.done, hand.total) == (drawn, 1, 10)
 

@@ -107,7 +107,7 @@ def test_any_saves_and_undos_come_to_what_those_not_undone_say(tmp_path, steps):
         if isinstance(step, tuple):
             new = [NewReview(1, 1, *step[:2], replaces=step[2])]
             action = reviewing.save(project, new)
-            reviewing.save(project, new, action=action)  # Sent twice.
+            project.write(reviewing.record, new, late_action=action)  # Sent twice.
             standing[action] = step
         elif standing:
             action = list(standing)[step % len(standing)]

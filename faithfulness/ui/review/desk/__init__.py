@@ -94,7 +94,7 @@ def _save(project: Project, message: Message, memory: _Memory) -> None:
         if step.undoes:
             project.write(reviews.undo, step.undoes)
         else:
-            reviewing.save(project, step.reviews, step.run_id, step.token)
+            project.write(reviewing.record, step.reviews, step.run_id, late_action=step.token)
         memory.saved.add(step.token)
 
 

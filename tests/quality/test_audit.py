@@ -1,0 +1,65 @@
+import pytest
+
+from faithfulness.domain import Review, RightTags
+from faithfulness.quality import audit, precision
+from faithfulness.review.review_import import import_reviews
+from faithfulness.store import tags
+from tests.support import imported, review, rows_of
+
+
+@pytest.fixture
+def run(project):
+    project.write(tags.add, ["Speed"])
+    return imported(project, rows_of(*((f"row {n}", "BUG" if n % 4 else "") for n in range(40))))
+
+
+@pytest.fixture
+def drawn(project, run):
+    return audit.draw(project, run.id, 40, seed=0)
+
+
+def progress(project, run):
+    found = project.read(audit.progress, run.id)
+    return found.reviewed, len(found.usable), len(found.complete)
+
+
+def confirm(project, rows, blind):
+    given = [
+        Review(row.feedback, tag, "yes", reviewer="first", blind=blind) for row in rows for tag in row.tags
+    ]
+    import_reviews(project, given)
+
+
+def test_verdicts_on_the_predicted_tags_give_precision_and_complete_reviews_the_rest(project, run, drawn):
+    confirm(project, drawn, blind=True)
+    assert progress(project, run) == (30, 30, 0)
+    assert precision.of_run(project, run.id).precision.estimate == 1
+    import_reviews(project, [RightTags(row.feedback, row.tags) for row in drawn[:10] + drawn[11:]])
+    assert progress(project, run)[1:] == (30, 10)
+
+
+def test_reviews_made_with_the_judge_showing_fill_nothing(project, run, drawn):
+    confirm(project, drawn, blind=False)
+    import_reviews(project, [RightTags(row.feedback, row.tags, blind=False) for row in drawn])
+    assert progress(project, run) == (0, 0, 0)
+    assert precision.of_run(project, run.id).precision is None
+
+
+def test_a_later_look_at_the_judge_costs_a_row_only_if_it_changes_a_verdict(project, run, drawn):
+    import_reviews(project, [RightTags(row.feedback, row.tags, "first") for row in drawn])
+    last = next(row for row in reversed(drawn) if row.tags)
+    review(project, last.feedback, "BUG", "yes", reason="It is broken", blind=False)
+    assert progress(project, run) == (40, 30, 40)
+    review(project, drawn[5].feedback, "Speed", "yes", blind=False)
+    assert progress(project, run)[1:] == (30, 5)
+    review(project, last.feedback, "BUG", "no", blind=False)
+    assert progress(project, run)[1] == 29
+
+
+def test_the_time_left_follows_the_teams_pace(project, run, drawn):
+    assert audit.remainder(100, project.read(audit.seconds_a_row)) == "100 rows left, about 20 minutes"
+    times = [f"2026-03-16T09:00:{3 * n:02}.000000+00:00" for n in range(10)]
+    import_reviews(
+        project, [RightTags(row.feedback, (), "first", time) for row, time in zip(drawn, times, strict=False)]
+    )
+    assert audit.remainder(90, project.read(audit.seconds_a_row)) == "90 rows left, about 5 minutes"
