@@ -115,6 +115,7 @@ CREATE TABLE rules (
     author     TEXT NOT NULL,
     created_at TEXT NOT NULL,
     follows    INTEGER,                   -- the wording that it replaced
+    rests_on   TEXT NOT NULL,             -- JSON: the ids of the feedback that a model drafted it from
     ended_by   TEXT NOT NULL DEFAULT '',
     ended_at   TEXT,
     flagged    INTEGER NOT NULL DEFAULT 0 -- it quoted feedback that has been erased

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from faithfulness.cli import lists, results, runs
+from faithfulness.cli import library, lists, results, runs
 from faithfulness.cli.common import printable
 from faithfulness.cli.serve import serve
 from faithfulness.errors import UserError
@@ -69,8 +69,10 @@ for command in (
     lists.tags,
     lists.reviews,
     lists.backup,
+    library.prompt,
     results.audit,
     results.report,
     results.trial,
 ):
     main.add_command(command)
+lists.tags.add_command(library.delete_tags)

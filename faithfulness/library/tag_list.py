@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from faithfulness import limits
 from faithfulness.domain import Tag
@@ -95,6 +96,22 @@ def _overlaid(under: Tag, over: Tag) -> Tag:
     )
 
 
+def edit(project: Project, seen: Tag, **changes: Any) -> None:
+    """Change the fields that differ from `seen`, unless someone else has changed one of those since."""
+    changes = {field: value for field, value in changes.items() if value != getattr(seen, field)}
+    with project.writing() as db:
+        tag = tags.by_id(db).get(seen.id)
+        if not tag or any(
+            getattr(tag, field) not in (getattr(seen, field), new) for field, new in changes.items()
+        ):
+            raise UserError(
+                _("Someone changed this tag meanwhile, so nothing was saved. This is how it is now.")
+            )
+        edited = replace(tag, **changes)
+        # The old name stays as an alias, since the tagger goes on using it.
+        _save(db, replace(edited, aliases=(*edited.aliases, tag.name)))
+
+
 def reword(project: Project, tag_id: int, language: Language, statement: str) -> None:
     """An empty statement hands the wording back to the judge."""
     with project.writing() as db:
@@ -124,10 +141,33 @@ def merge(project: Project, source_id: int, target_id: int) -> int:
         return len({id for id, tag_id in examples.disputed(db) if tag_id == target_id} - before)
 
 
-def delete(project: Project, tag_id: int) -> None:
+def delete(project: Project, *tag_ids: int) -> None:
     with project.writing() as db:
-        if not tags.delete_if_unused(db, tag_id):
-            raise UserError(_("Runs or reviews use this tag. Merge it into another instead."))
+        listed = tags.by_id(db)
+        if used := (listed.keys() & tag_ids) - tags.unused(db):
+            raise UserError(
+                _("Runs or reviews use {tag}. Merge it into another tag instead.", tag=listed[min(used)].name)
+            )
+        tags.delete_if_unused(db, *tag_ids)
+
+
+def strays(project: Project) -> list[int]:
+    """Tags that nothing uses and nobody has described, such as a deleted run leaves behind."""
+    with project.reading() as db:
+        listed, bare = tags.by_id(db), tags.unused(db) - {rule.tag_id for rule in rules.in_use(db)}
+    parents = {tag.parent for tag in listed.values()}
+    return [
+        id
+        for id, tag in listed.items()
+        if id in bare and tag == Tag(tag.name, id=id) and tag.name not in parents
+    ]
+
+
+def ids_of(project: Project, names: Sequence[str]) -> list[int]:
+    found = project.read(tags.resolver)(names)
+    if unknown := [tag.name for tag in found if not tag.id]:
+        raise UserError(_("There is no tag named {name}.", name=unknown[0]))
+    return list({tag.id for tag in found})
 
 
 def out_of_date(project: Project) -> tuple[list[runs.Run], int]:

@@ -1,8 +1,8 @@
-"""Whether the examples help: reviewed rows judged with them and without."""
+"""Whether the examples help, or one change does: reviewed rows judged with them and without."""
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from faithfulness.domain import Case, Example, Verdict
@@ -25,6 +25,19 @@ _FOLDS = 5
 _CURVE = (10, 25, 50, 100, 200, 400, 800, 1_600, 3_200, 6_400)
 
 _Verdicts = dict[tuple[str, int], Verdict | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """To one tag. It is tested on that tag's reviewed rows, and both sides have the examples."""
+
+    tag_id: int
+    name: str
+    """Tells it from the tag's other changes."""
+    before: Callable[[Teaching], Teaching]
+    after: Callable[[Teaching], Teaching]
+    rests_on: Collection[int] = ()
+    """The feedback that it was drafted from, which cannot test it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,45 +93,56 @@ def too_few() -> str:
     return _("This needs at least {count} reviewed rows. Review a few more first.", count=MINIMUM_TRIAL)
 
 
-def quote(project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS) -> costs.Quote | None:
+def quote(
+    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, change: Change | None = None
+) -> costs.Quote | None:
     """At most this: the half of the requests that go without examples are shorter."""
-    held_out = _held_out(_shuffled(teaching.current(project).examples), rows)
+    held_out = _held_out(_shuffled(teaching.current(project).examples), rows, change)
     return costs.quote(project, held_out[:30], 2 * len(held_out), judge, project.read(runs.latest_question))
 
 
-def run_trial(project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS) -> Trial:
+def run_trial(
+    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, change: Change | None = None
+) -> Trial:
     """Judge reviewed rows with and without examples. Neither a row nor its near-duplicates are among its examples."""
     stored, supplies = (
         teaching.current(project, project.read(runs.latest_question)),
         teaching.supplies(project),
     )
     known = _shuffled(stored.examples)
-    held_out = _held_out(known, rows)
+    held_out = _held_out(known, rows, change)
     folds = [held_out[start::_FOLDS] for start in range(_FOLDS)]
     lessons = _lessons(known, folds)
-    usage = Usage()
+    usage, erasures = Usage(), project.revision().erasures
 
-    def verdicts(groups: Iterable[tuple[Sequence[Case], Sequence[Example]]]) -> _Verdicts:
+    def verdicts(
+        groups: Iterable[tuple[Sequence[Case], Sequence[Example]]],
+        alter: Callable[[Teaching], Teaching] = lambda taught: taught,
+    ) -> _Verdicts:
         nonlocal usage
         found: _Verdicts = {}
         for cases, shown in groups:
-            for result in (
-                result
-                for batch in factory.build(judge, _only(stored, shown), supplies).judge(cases)
-                for result in batch
-            ):
-                found |= {(result.case.feedback, j.tag.id): j.verdict for j in result.judgements}
-                usage += result.usage
-        return found
+            lesson = alter(_only(stored, shown))
+            listed = lesson.by_id
+            asked = [replace(case, tags=tuple(listed[tag.id] for tag in case.tags)) for case in cases]
+            for batch in factory.build(judge, lesson, supplies).judge(asked):
+                if project.revision().erasures != erasures:
+                    raise UserError(_("Feedback was erased meanwhile, so the test stopped. Start it again."))
+                for result in batch:
+                    found |= {(result.case.feedback, j.tag.id): j.verdict for j in result.judgements}
+                    usage += result.usage
+        return {pair: verdict for pair, verdict in found.items() if not change or pair[1] == change.tag_id}
 
     people = {(example.feedback, example.tag.id): example.verdict for example in known}
 
     def agreed(found: _Verdicts) -> float:
         return sum(people[pair] == verdict for pair, verdict in found.items()) / len(found)
 
-    without, taught = verdicts([(held_out, [])]), verdicts(zip(folds, lessons, strict=True))
+    groups = list(zip(folds, lessons, strict=True))
+    without = verdicts(groups, change.before) if change else verdicts([(held_out, [])])
+    taught = verdicts(groups, change.after) if change else verdicts(groups)
     curve = []
-    if not judge.asks_a_model:
+    if not judge.asks_a_model and not change:
         most = min(len({example.feedback for example in lesson}) for lesson in lessons)
         steps = [
             (
@@ -148,13 +172,13 @@ def run_trial(project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS) ->
             usage,
             curve,
         )
-        settings.put(db, f"trial {judge.kind}", asdict(trial))
+        settings.put(db, _key(judge.kind, change), asdict(trial))
     return trial
 
 
-def last_trial(project: Project, judge: JudgeKind) -> Trial | None:
+def last_trial(project: Project, judge: JudgeKind, change: Change | None = None) -> Trial | None:
     with project.reading() as db:
-        saved = settings.get(db, f"trial {judge}")
+        saved = settings.get(db, _key(judge, change))
     if not saved:
         return None
     return Trial(
@@ -169,6 +193,10 @@ def described(project: Project, outcomes: Sequence[Outcome]) -> list[tuple[str, 
     return [(texts[o.feedback_id], names[o.tag_id], o.person) for o in outcomes if o.feedback_id in texts]
 
 
+def _key(judge: JudgeKind, change: Change | None) -> str:
+    return f"trial {judge} {change.tag_id} {change.name}" if change else f"trial {judge}"
+
+
 def _only(stored: Teaching, shown: Sequence[Example]) -> Teaching:
     feedback_ids = {example.feedback_id for example in shown}
     complete = [review for review in stored.complete_reviews if review.case.id in feedback_ids]
@@ -180,14 +208,20 @@ def _shuffled(known: Sequence[Example]) -> list[Example]:
     return sorted(known, key=lambda example: random.Random(example.feedback).random())
 
 
-def _held_out(known: Sequence[Example], rows: int) -> list[Case]:
+def _held_out(known: Sequence[Example], rows: int, change: Change | None) -> list[Case]:
     predicted = defaultdict(list)
     for example in known:
         if not example.added:
             predicted[example.feedback].append(example.tag)
-    if len(predicted) < MINIMUM_TRIAL:
+    testing = {
+        e.feedback: predicted[e.feedback]
+        for e in known
+        if not e.added
+        and (not change or (e.tag.id == change.tag_id and e.feedback_id not in change.rests_on))
+    }
+    if len(testing) < MINIMUM_TRIAL:
         raise UserError(too_few())
-    return [Case(text, tuple(predicted[text])) for text in list(predicted)[:rows]]
+    return [Case(text, tuple(testing[text])) for text in list(testing)[:rows]]
 
 
 def _lessons(known: Sequence[Example], folds: Sequence[Sequence[Case]]) -> list[list[Example]]:

@@ -79,6 +79,29 @@ def trial(done: "Trial") -> str:
     return f"{answer} {counts}"
 
 
+def change(done: "Trial") -> str:
+    fixed, broken = len(done.fixed), len(done.broken)
+    if not done.outcomes:
+        return _("Not known: the judge gave no verdicts.")
+    if not fixed and not broken:
+        answer = _("It made no difference.")
+    elif done.chance >= SIGNIFICANT:
+        answer = _("Too close to call: a difference like this could be chance.")
+    else:
+        answer = (
+            _("It helps, by more than chance would explain.")
+            if fixed > broken
+            else _("It hurts, by more than chance would explain.")
+        )
+    counts = _(
+        "Of {rows:,} reviewed rows, it fixed {fixed} and broke {broken}.",
+        rows=len(done.outcomes),
+        fixed=fixed,
+        broken=broken,
+    )
+    return f"{answer} {counts}"
+
+
 def comparison(found: "Comparison") -> str:
     if not found.differing:
         return _("The two runs have the same tags")

@@ -138,6 +138,10 @@ def _recount(db: Database, run_id: int, feedback_id: int | None) -> None:
         case | {"uses": json.dumps(uses)},
     )
     db.execute(f"UPDATE cases SET rows = :rows {where}", case | {"rows": len(left)})
+    db.execute(
+        f"DELETE FROM judgements {where} AND tag_id IN (SELECT tag_id FROM predictions {where} AND rows = 0)",
+        case,
+    )
     for table in ("predictions", "cases"):
         db.execute(f"DELETE FROM {table} {where} AND rows = 0", case)
 

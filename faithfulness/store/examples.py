@@ -29,6 +29,12 @@ class Aftermath(NamedTuple):
     overrode: int
 
 
+class GivenReason(NamedTuple):
+    text: str
+    tag_id: int
+    feedback_id: int
+
+
 _COLUMNS = """SELECT r.id, text, coalesce(merged_into, tags.id), r.verdict, reason, statement, added, override,
                      state, r.feedback_id, reviewer, created_at"""
 _JOINS = "JOIN feedback ON feedback.id = r.feedback_id JOIN tags ON tags.id = r.tag_id"
@@ -48,6 +54,41 @@ def in_use(db: Database, tags: Mapping[int, Tag]) -> list[Example]:
     return _examples(
         db.execute(f"{_COLUMNS} {_DECIDED} WHERE d.verdict NOTNULL AND state != 'retired'"), tags
     )
+
+
+def of_tags(db: Database, tag_ids: Iterable[int], tags: Mapping[int, Tag]) -> list[Example]:
+    """The newest first, retired ones included."""
+    sql = f"""{_COLUMNS} {_DECIDED} WHERE d.verdict NOTNULL AND d.tag_id IN (SELECT value FROM json_each(?))
+              ORDER BY r.id DESC"""
+    return _examples(db.execute(sql, [listed(tag_ids)]), tags)
+
+
+def against_the_tagger(db: Database) -> Iterable[tuple[int, int, Verdict, bool]]:
+    """Each decision's feedback id, tag id and verdict, and whether the feedback's latest run predicted that tag.
+
+    Without a run, the reviews say what was predicted. If they name nothing, no tagger has seen the feedback.
+    """
+    return db.execute(
+        """WITH decided AS (
+               SELECT d.feedback_id, d.tag_id, d.verdict, added,
+                      (SELECT max(run_id) FROM cases WHERE feedback_id = d.feedback_id) AS run
+               FROM decisions AS d JOIN reviews ON reviews.id = review_id WHERE d.verdict NOTNULL)
+           SELECT feedback_id, tag_id, verdict, iif(run IS NULL, NOT added, EXISTS (
+               SELECT 1 FROM predictions WHERE run_id = run AND feedback_id = d.feedback_id AND tag_id = d.tag_id))
+           FROM decided AS d
+           WHERE run NOTNULL OR EXISTS (SELECT 1 FROM reviews WHERE feedback_id = d.feedback_id AND NOT added)"""
+    )
+
+
+def reasons(db: Database, tag_id: int | None = None) -> list[GivenReason]:
+    """Those of the current, undisputed reviews, the newest first."""
+    found = db.execute(
+        """SELECT reason, d.tag_id, d.feedback_id FROM decisions AS d, json_each(current)
+           CROSS JOIN reviews ON reviews.id = value
+           WHERE d.tag_id = coalesce(?, d.tag_id) AND d.verdict NOTNULL AND reason != '' ORDER BY reviews.id DESC""",
+        [tag_id],
+    )
+    return [GivenReason(*row) for row in found]
 
 
 def outside_runs(db: Database, tags: Mapping[int, Tag]) -> tuple[list[Case], float]:

@@ -1,6 +1,7 @@
 """Rules. Each wording is a row of its own, so that a verdict can show the words that it saw."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -23,6 +24,8 @@ class Wording(NamedTuple):
     """It quoted feedback that has been erased. The quotation is cut out, and no judge sees it."""
     reworded: bool
     """A later wording took its place."""
+    rests_on: Sequence[int]
+    """The feedback that a model drafted it from."""
 
 
 def in_use(db: Database) -> list[Rule]:
@@ -42,20 +45,29 @@ def by_ids(db: Database, ids: Iterable[int]) -> list[Rule]:
     return [Rule(*row) for row in found]
 
 
-def history(db: Database, tag_id: int | None) -> list[Wording]:
-    """Every wording of a tag's rules, or of those for all tags, the oldest first."""
+def history(db: Database) -> list[Wording]:
+    """Every wording, the oldest first."""
     found = db.execute(
-        """SELECT text, id, author, created_at, ended_by, ended_at, flagged, id IN (SELECT follows FROM rules)
-           FROM rules WHERE tag_id IS ? ORDER BY id""",
-        [tag_id],
+        """SELECT text, tag_id, id, author, created_at, ended_by, ended_at, flagged, id IN (SELECT follows FROM rules),
+                  rests_on
+           FROM rules ORDER BY id"""
     )
     return [
-        Wording(Rule(text, tag_id, id), author, time, ended_by, ended_at, bool(flagged), bool(reworded))
-        for text, id, author, time, ended_by, ended_at, flagged, reworded in found
+        Wording(
+            Rule(*rule), author, time, ended_by, ended_at, bool(flagged), bool(reworded), json.loads(rests_on)
+        )
+        for *rule, author, time, ended_by, ended_at, flagged, reworded, rests_on in found
     ]
 
 
-def add(db: Database, text: str, tag_id: int | None, author: str, follows: int | None = None) -> int:
+def add(
+    db: Database,
+    text: str,
+    tag_id: int | None,
+    author: str,
+    rests_on: Iterable[int] = (),
+    follows: int | None = None,
+) -> int:
     """Returns its id, or 0 if the tag has this rule already."""
     text = " ".join(text.split())
     if not 0 < len(text) <= limits.RULE_CHARACTERS:
@@ -69,13 +81,15 @@ def add(db: Database, text: str, tag_id: int | None, author: str, follows: int |
     standing = db.execute("SELECT text FROM rules WHERE tag_id IS ? AND ended_at IS NULL", [tag_id])
     if fold(text) in {fold(other) for (other,) in standing}:
         return 0
-    sql = "INSERT INTO rules (tag_id, text, author, created_at, follows) VALUES (?, ?, ?, ?, ?) RETURNING id"
-    return one(db, sql, tag_id, text, author, now(), follows)
+    sql = """INSERT INTO rules (tag_id, text, author, created_at, rests_on, follows)
+             VALUES (?, ?, ?, ?, ?, ?) RETURNING id"""
+    return one(db, sql, tag_id, text, author, now(), listed(rests_on), follows)
 
 
 def reword(db: Database, rule: Rule, text: str, author: str) -> None:
     remove(db, rule.id, author)
-    add(db, text, rule.tag_id, author, follows=rule.id)
+    [(rests_on,)] = db.execute("SELECT rests_on FROM rules WHERE id = ?", [rule.id])
+    add(db, text, rule.tag_id, author, json.loads(rests_on), follows=rule.id)
 
 
 def remove(db: Database, rule_id: int, author: str) -> None:

@@ -10,7 +10,7 @@ from faithfulness import limits
 from faithfulness.domain import Tag
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
-from faithfulness.store.database import one
+from faithfulness.store.database import listed, one
 from faithfulness.text import tag_key
 
 
@@ -46,8 +46,8 @@ def ids_by_key(db: Database) -> dict[str, int]:
 
 def resolver(db: Database) -> Callable[[Iterable[str]], tuple[Tag, ...]]:
     """From names to tags, adding none to the list."""
-    listed, ids = by_id(db), ids_by_key(db)
-    return lambda names: tuple(listed.get(ids.get(tag_key(name), 0)) or Tag(name) for name in names)
+    known, ids = by_id(db), ids_by_key(db)
+    return lambda names: tuple(known.get(ids.get(tag_key(name), 0)) or Tag(name) for name in names)
 
 
 def revisions(db: Database) -> dict[int, int]:
@@ -60,10 +60,11 @@ def add(db: Database, names: Iterable[str]) -> dict[str, int]:
 
 
 def _insert(db: Database, name: str) -> int:
-    if one(db, "SELECT count(*) FROM tags") >= limits.DISTINCT_TAGS:
+    if one(db, "SELECT count(*) FROM tags WHERE merged_into IS NULL") >= limits.DISTINCT_TAGS:
         raise UserError(
             _(
-                "That would make more than {limit:,} different tags. Check that the tags column holds tags.",
+                "That would give the project more than {limit:,} different tags. Check that the tags column "
+                "holds tags, or delete those that nothing uses on the Tags page.",
                 limit=limits.DISTINCT_TAGS,
             )
         )
@@ -99,18 +100,35 @@ def merge_names(db: Database, source_id: int, target_id: int) -> None:
     db.execute("UPDATE tags SET parent_id = nullif(?, id) WHERE parent_id = ?", [target_id, source_id])
 
 
-def delete_if_unused(db: Database, tag_id: int) -> bool:
-    used = one(
+def unused(db: Database) -> set[int]:
+    """The tags that no run or review holds, now or before a merge."""
+    found = db.execute(
+        """SELECT id FROM tags WHERE merged_into IS NULL
+           EXCEPT SELECT tag_id FROM predictions EXCEPT SELECT tag_id FROM reviews EXCEPT SELECT merged_into FROM tags
+           EXCEPT SELECT value FROM rows, json_each(rows.tags) WHERE feedback_id IS NULL"""
+    )
+    return {id for (id,) in found}
+
+
+def delete_if_unused(db: Database, *tag_ids: int) -> bool:
+    """With their rules. False if any stays."""
+    doomed = unused(db).intersection(tag_ids)
+    db.execute("DELETE FROM tags WHERE id IN (SELECT value FROM json_each(?))", [listed(doomed)])
+    return len(doomed) == len(set(tag_ids))
+
+
+def last_rows(db: Database, tag_id: int, most: int) -> tuple[int, list[int]]:
+    """The latest run that predicts the tag, and the ids of some feedback that it gives it to."""
+    run_id = one(
         db,
-        """SELECT EXISTS (SELECT 1 FROM predictions WHERE tag_id = ?1)
-               OR EXISTS (SELECT 1 FROM reviews WHERE tag_id = ?1)
-               OR EXISTS (SELECT 1 FROM rows, json_each(rows.tags) WHERE feedback_id IS NULL AND value = ?1)
-               OR EXISTS (SELECT 1 FROM tags WHERE merged_into = ?1)""",
+        """SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM predictions WHERE run_id = runs.id AND tag_id = ?)
+           ORDER BY pasted, id DESC LIMIT 1""",
         tag_id,
     )
-    if not used:
-        db.execute("DELETE FROM tags WHERE id = ?", [tag_id])
-    return not used
+    found = db.execute(
+        "SELECT feedback_id FROM predictions WHERE run_id = ? AND tag_id = ? LIMIT ?", [run_id, tag_id, most]
+    )
+    return run_id, [id for (id,) in found]
 
 
 def uses(db: Database) -> dict[int, int]:

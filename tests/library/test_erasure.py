@@ -59,7 +59,7 @@ def test_no_trace_is_left_in_any_project_and_everything_else_works(workspace, pr
     assert (taught(project), taught(other)) == ({("Photos fail", "BUG"): "yes"}, {})
     assert project.read(settings.get, "anything")["kept"][0] == "as JSON"
     assert not project.read(rules.in_use)
-    assert [wording.flagged for wording in project.read(rules.history, bug)] == [True]
+    assert [wording.flagged for wording in project.read(rules.history)] == [True]
     assert not project.read(runs.newest_first, pasted=True)
     for run in made:
         assert [record["id"] for record in records(project, run)] == ["2"]

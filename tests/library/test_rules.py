@@ -31,7 +31,7 @@ def test_a_verdict_keeps_the_words_that_it_saw_and_a_stale_edit_is_refused(proje
         project.write(rules.reword, first, "From a stale tab.", "first")
     assert project.read(rules.by_ids, [first.id]) == [first]
     assert [rule.text for rule in teaching.current(project).rules] == ["Only a fault is a bug."]
-    assert [(w.author, w.reworded) for w in project.read(rules.history, bug)] == [
+    assert [(w.author, w.reworded) for w in project.read(rules.history)] == [
         ("first", True),
         ("second", False),
     ]
