@@ -43,6 +43,12 @@ if TYPE_CHECKING:
 @click.option("--question", help="What the tagger was asked.")
 @click.option("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="LLM requests at a time.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Stop after N rows, to try the judge.")
+@click.option(
+    "--max-cost",
+    type=click.FloatRange(0),
+    metavar="DOLLARS",
+    help="Stop before the run has cost more. It holds across resumes.",
+)
 @click.option("--estimate", is_flag=True, help="Only say what the LLM judge would be sent and cost.")
 @click.option("--again", is_flag=True, help="Judge every row anew, with today's examples.")
 def judge(
@@ -57,6 +63,7 @@ def judge(
     question: str | None,
     concurrency: int | None,
     limit: int | None,
+    max_cost: float | None,
     estimate: bool,
     again: bool,
 ) -> None:
@@ -64,7 +71,7 @@ def judge(
     from faithfulness import paths
     from faithfulness.domain import DEFAULT_QUESTION
     from faithfulness.files.rows import UnclearColumns, read_rows
-    from faithfulness.runs import choosing, costs, exporting, importing, status
+    from faithfulness.runs import choosing, exporting, importing, status
     from faithfulness.runs.judging import Order
     from faithfulness.store import judgements, tags
 
@@ -89,7 +96,10 @@ def judge(
     question = question or read.question or DEFAULT_QUESTION
     chosen = choosing.for_script(open_workspace(), "llm" if estimate else judge_name)
     chosen = replace(chosen, concurrency=concurrency or chosen.concurrency).checked()
-    if estimate and (quoted := costs.quote_rows(open_project(), read.rows, chosen, question)):
+    order = Order(chosen, "all" if again else "unjudged", limit, _progress_printer(), max_cost)
+    if estimate and (
+        quoted := importing.quote(open_project(), read.rows, order, name=name, question=question)
+    ):
         click.echo(quoted.in_advance)
         return
     if chosen.asks_a_model:
@@ -99,9 +109,7 @@ def judge(
         imported = importing.open_or_create(
             project, read.rows, chosen, name=name, suggested_name=file.stem, question=question
         )
-        run = importing.judge(
-            project, imported, Order(chosen, "all" if again else "unjudged", limit, _progress_printer())
-        )
+        run = importing.judge(project, imported, order)
     del read  # A large file's rows would otherwise stay in memory while the results are printed.
     if format == "jsonl":
         print_json_lines(exporting.records(project, run.id))

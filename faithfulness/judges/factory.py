@@ -1,7 +1,7 @@
 """The only place that knows which kind of judge it builds. Each is imported when wanted, since that is slow."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from faithfulness.domain import Endpoint, Verdict
@@ -64,3 +64,10 @@ def connect(settings: JudgeSettings) -> None:
     from faithfulness.judges.llm import check_connection
 
     check_connection(settings.endpoint)
+
+
+def models(settings: JudgeSettings) -> list[str]:
+    """The names that the server lists."""
+    from faithfulness.judges.llm import list_models
+
+    return list_models(replace(settings, model="any").endpoint)

@@ -15,22 +15,20 @@ _OLLAMA_PORT = 11434
 
 @dataclass(frozen=True, slots=True)
 class Provider:
-    """A preset for the Settings page. Requests never depend on it, only on the server's answers."""
+    """A preset for the Settings page. It names no model, since those retire: the server lists its own."""
 
     name: str
     base_url: str
     concurrency: int
-    needs_key: bool
-    model_hint: str
 
 
 PROVIDERS = (
-    Provider("OpenAI", "https://api.openai.com/v1", 8, True, "gpt-4.1-mini"),
-    Provider("Azure", "https://YOUR-RESOURCE.openai.azure.com/openai/v1", 8, True, "your-deployment-name"),
-    Provider("DeepSeek", "https://api.deepseek.com", 16, True, "deepseek-flash"),
-    Provider("Qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", 8, True, "qwen-plus"),
-    Provider("Ollama", "http://localhost:11434/v1", 1, False, "qwen3:8b"),
-    Provider("Other", "", 8, False, ""),
+    Provider("OpenAI", "https://api.openai.com/v1", 8),
+    Provider("Azure", "https://YOUR-RESOURCE.openai.azure.com/openai/v1", 8),
+    Provider("DeepSeek", "https://api.deepseek.com", 16),
+    Provider("Qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", 8),
+    Provider("Ollama", "http://localhost:11434/v1", 1),
+    Provider("Other", "", 8),
 )
 
 

@@ -1,6 +1,8 @@
 """Which judge, as a value, and which key may go to which address."""
 
+import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
@@ -9,7 +11,7 @@ from urllib.parse import urlsplit
 from faithfulness.domain import Endpoint
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
-from faithfulness.judges.providers import PROVIDERS
+from faithfulness.judges.providers import PROVIDERS, Price
 
 JudgeKind = Literal["local", "llm"]
 KINDS: tuple[JudgeKind, ...] = get_args(JudgeKind)
@@ -24,15 +26,15 @@ class JudgeSettings:
     base_url: str = ""
     model: str = ""
     concurrency: int = 8
-    price: tuple[float, float] | None = None
-    """The user's own, in dollars for a million input and output tokens."""
+    price: Price | None = None
+    """The user's own."""
     typed: TypedKeys = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def from_environment(cls) -> Self:
         base_url, model = _configured_address(), os.environ.get("FAITHFULNESS_MODEL", "").strip()
         known = {address(provider.base_url): provider.concurrency for provider in PROVIDERS}
-        return cls("llm" if model else "local", base_url, model, known.get(base_url, 8))
+        return cls("llm" if model else "local", base_url, model, known.get(base_url, 8), _configured_price())
 
     @property
     def asks_a_model(self) -> bool:
@@ -63,14 +65,34 @@ def address(base_url: str) -> str:
 
 
 def key_for(base_url: str, typed: TypedKeys) -> str:
-    """The server's own key goes only to the address that it was configured with."""
-    if key := typed.get(address(base_url)):
+    """A typed key goes only to the server that it was typed for, and the app's own only to its address."""
+    on_that_server = (key for its, key in typed.items() if key and _server(its) == _server(base_url))
+    if key := typed.get(address(base_url)) or next(on_that_server, ""):
         return key
     return os.environ.get("OPENAI_API_KEY", "").strip() if address(base_url) == _configured_address() else ""
 
 
 def _configured_address() -> str:
     return address(os.environ.get("OPENAI_BASE_URL") or PROVIDERS[0].base_url)
+
+
+def _configured_price() -> Price | None:
+    if not (given := os.environ.get("FAITHFULNESS_PRICE", "").strip()):
+        return None
+    try:
+        sent, received = map(float, given.split(","))
+    except ValueError:
+        sent = received = math.nan
+    if 0 <= sent < math.inf and 0 <= received < math.inf:
+        return sent, received
+    raise UserError(
+        _("Write FAITHFULNESS_PRICE as the dollars for a million tokens in and out, such as 0.4,1.6.")
+    )
+
+
+def _server(base_url: str) -> list[str]:
+    """The scheme, host and port."""
+    return address(base_url).split("/")[:3]
 
 
 def _checked(base_url: str) -> str:
@@ -80,8 +102,11 @@ def _checked(base_url: str) -> str:
         parts = None
     if not parts or parts.scheme not in ("http", "https") or not parts.hostname or "<" in base_url:
         raise UserError(_("That is not a server's address. Write it like https://api.example.com/v1."))
-    if "@" in parts.netloc or parts.query:
+    if "@" in parts.netloc or not re.fullmatch(r"(api-version=[\w.-]+)?", parts.query):
         raise UserError(
-            _("The address is saved, so it must hold no password or ?query. Give the key separately.")
+            _(
+                "The address is saved, so it may hold no password, and no query but ?api-version=. "
+                "Give the key separately."
+            )
         )
     return address(base_url)

@@ -22,14 +22,16 @@ def for_script(workspace: Workspace, kind: JudgeKind, model: str | None = None) 
     """For the command line and Python, where the environment wins."""
     saved, given = load(workspace), JudgeSettings.from_environment()
     chosen = given if os.environ.get("OPENAI_BASE_URL") and given.base_url != saved.base_url else saved
-    return replace(chosen, kind=kind, model=model or given.model or saved.model)
+    model = model or given.model or saved.model
+    price = given.price or (chosen.price if model == chosen.model else None)
+    return replace(chosen, kind=kind, model=model, price=price)
 
 
 def for_run(run: Run, chosen: JudgeSettings) -> JudgeSettings:
     """A run keeps its judge and model. It follows the chosen address while that model is still the chosen one."""
     kept = replace(chosen, kind=run.judge.kind)
     if chosen.model != run.judge.model:
-        kept = replace(kept, base_url=run.judge.base_url, model=run.judge.model, price=None)
+        kept = replace(kept, base_url=run.judge.base_url, model=run.judge.model, price=run.judge.price)
     if run.needs_key and not kept.api_key and kept.base_url == run.judge.base_url:
         raise JudgeError(_("This run needs its key again. Enter it, or set OPENAI_API_KEY, then resume."))
     return kept

@@ -1,7 +1,10 @@
 """What a judge is about to cost, and what it has."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from random import Random
+from typing import TYPE_CHECKING, TypeVar
 
 from faithfulness.domain import Case, Endpoint, Row
 from faithfulness.i18n import _, ngettext
@@ -11,11 +14,17 @@ from faithfulness.judges.providers import cost
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project
 from faithfulness.runs import teaching
-from faithfulness.store import judgements, tags
+from faithfulness.store import caches, feedback, judgements, tags
 from faithfulness.store.runs import Run
 from faithfulness.text import fold
 
+if TYPE_CHECKING:
+    from faithfulness.judges.llm import LlmJudge
+
+T = TypeVar("T")
+
 _SAMPLE = 30
+_REUSE_SAMPLE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +35,11 @@ class Quote:
 
     @property
     def in_advance(self) -> str:
+        if not self.usage.requests:
+            return _(
+                "{model} has already answered these rows, so expect no requests and no cost.",
+                model=self.endpoint.model,
+            )
         return _(
             "The feedback and the examples will be sent to {model} at {address}. Expect about: {use}",
             model=self.endpoint.model,
@@ -39,20 +53,27 @@ class Quote:
 
 
 def quote_rows(project: Project, rows: Sequence[Row], judge: JudgeSettings, question: str) -> Quote | None:
+    """For a new run."""
     distinct = list({fold(row.feedback): row for row in rows if row.feedback.strip() and row.tags}.values())
     with project.reading() as db:
         resolve = tags.resolver(db)
-    sample = [Case(row.feedback, resolve(row.tags)) for row in distinct[:: max(1, len(distinct) // _SAMPLE)]]
-    return quote(project, sample, len(distinct), judge, question)
+        sample = [
+            Case(row.feedback, resolve(row.tags), feedback.find(db, row.feedback) or 0)
+            for row in _some(distinct, _REUSE_SAMPLE)
+        ]
+    return _quote_unanswered(project, sample, len(distinct), judge, question)
 
 
 def quote_run(
     project: Project, run: Run, judge: JudgeSettings, again: judgements.Again | None
 ) -> Quote | None:
+    """For what is due, and what `again` makes due."""
     with project.reading() as db:
-        ids = judgements.feedback_ids(db, run.id, again or "due")
-        sample = judgements.cases(db, run.id, ids[:: max(1, len(ids) // _SAMPLE)], tags.by_id(db))
-    return quote(project, sample, len(ids), judge, run.question)
+        ids = sorted(
+            {id for which in ("due", again) if which for id in judgements.feedback_ids(db, run.id, which)}
+        )
+        sample = judgements.cases(db, run.id, _some(ids, _REUSE_SAMPLE), tags.by_id(db))
+    return _quote_unanswered(project, sample, len(ids), judge, run.question)
 
 
 def quote(
@@ -61,18 +82,41 @@ def quote(
     """None if nothing would leave the machine."""
     if not judge.asks_a_model:
         return None
-    llm = factory.llm(judge.endpoint, teaching.current(project, question), teaching.supplies(project))
-    return _priced(judge.endpoint, llm.estimate(sample, cases), judge)
+    return priced(judge, _llm(project, judge, question).estimate(_some(sample, _SAMPLE), cases))
 
 
 def spent(run: Run, chosen: JudgeSettings) -> Quote:
     """What a run has really used."""
-    return _priced(Endpoint(run.judge.base_url, run.judge.model), run.usage, chosen)
+    own_price = chosen.price if chosen.model == run.judge.model else None
+    return priced(replace(run.judge, price=own_price or run.judge.price), run.usage)
 
 
-def _priced(endpoint: Endpoint, usage: Usage, chosen: JudgeSettings) -> Quote:
-    own_price = chosen.price if chosen.model == endpoint.model else None
-    return Quote(endpoint, usage, cost(endpoint, usage, own_price))
+def priced(judge: JudgeSettings, usage: Usage) -> Quote:
+    endpoint = Endpoint(judge.base_url, judge.model)
+    return Quote(endpoint, usage, cost(endpoint, usage, judge.price))
+
+
+def _quote_unanswered(
+    project: Project, sample: Sequence[Case], cases: int, judge: JudgeSettings, question: str
+) -> Quote | None:
+    """A stored reply costs nothing. Only feedback that the model has seen is looked up, since that takes encoding."""
+    if not judge.asks_a_model:
+        return None
+    seen = project.read(caches.seen_by, judge.model, [case.id for case in sample])
+    llm = _llm(project, judge, question)
+    answered = set(llm.answered([case for case in sample if case.id in seen]))
+    left = [case for case in sample if case not in answered]
+    return priced(
+        judge, llm.estimate(_some(left, _SAMPLE), math.ceil(cases * len(left) / max(len(sample), 1)))
+    )
+
+
+def _llm(project: Project, judge: JudgeSettings, question: str) -> "LlmJudge":
+    return factory.llm(judge.endpoint, teaching.current(project, question), teaching.supplies(project))
+
+
+def _some(items: Sequence[T], most: int) -> Sequence[T]:
+    return Random(0).sample(items, min(most, len(items)))
 
 
 def _use(quoted: Quote) -> str:

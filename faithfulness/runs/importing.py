@@ -12,7 +12,7 @@ from faithfulness.files.cells import storable
 from faithfulness.i18n import _
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project, encoder_name
-from faithfulness.runs import catalogue, results
+from faithfulness.runs import catalogue, costs, results
 from faithfulness.runs.judging import Judging, Order
 from faithfulness.store import Database, judgements, runs, tags
 from faithfulness.store.database import listed
@@ -44,15 +44,26 @@ def open_or_create(
     digest = _digest(rows, question)
     name, suggested_name = name and storable(name).strip(), storable(suggested_name)
     with project.writing() as db:
-        for run in [] if pasted else runs.alike(db, digest, judge):
-            if not name or run.name == name:
-                return Imported(run, new=False)
+        if not pasted and (run := _resumed(db, digest, judge, name)):
+            return Imported(run, new=False)
         name = (
             catalogue.free(db, name) if name else _first_free(db, uuid4().hex if pasted else suggested_name)
         )
         known = tags.names(db).keys()
         id = runs.create(db, rows, name=name, digest=digest, question=question, judge=judge, pasted=pasted)
         return Imported(runs.existing(db, id), True, tags.names(db).keys() - known)
+
+
+def quote(
+    project: Project, rows: Sequence[Row], order: Order, *, name: str | None, question: str
+) -> costs.Quote | None:
+    """What the order would cost on these rows, as a new run or as the run that they resume."""
+    if not (order.judge.asks_a_model and rows):
+        return None
+    digest = _digest(_without_results(rows), question)
+    if run := project.read(_resumed, digest, order.judge, name and name.strip()):
+        return costs.quote_run(project, run, order.judge, order.again)
+    return costs.quote_rows(project, rows, order.judge, question)
 
 
 def judge(project: Project, imported: Imported, order: Order) -> Run:
@@ -76,6 +87,10 @@ def _finish(project: Project, imported: Imported, judging: Judging) -> None:
         if imported.new and counts.due == counts.total:
             catalogue.delete(project, imported.run.id, tags_too=imported.new_tags)
             raise
+
+
+def _resumed(db: Database, digest: bytes, judge: JudgeSettings, name: str | None) -> Run | None:
+    return next((run for run in runs.alike(db, digest, judge) if not name or run.name == name), None)
 
 
 def _without_results(rows: Sequence[Row]) -> Sequence[Row]:

@@ -38,6 +38,10 @@ class Order:
     max_cost: float | None = None
     """Dollars, for the whole run and from now on. None keeps the run's limit, and infinity lifts it."""
 
+    def __post_init__(self) -> None:
+        if self.max_cost is not None and not self.max_cost >= 0:  # Also NaN.
+            raise UserError(_("The spending limit must be a number of dollars, such as 2.50."))
+
 
 class _Paused(Exception):
     pass

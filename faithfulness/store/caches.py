@@ -50,6 +50,12 @@ def _digest_of(key: StatementKey) -> bytes:
     )
 
 
+def seen_by(db: Database, model: str, feedback_ids: Iterable[int]) -> set[int]:
+    """Those of the feedback that the model has judged."""
+    sql = "SELECT feedback_id FROM judgements WHERE feedback_id IN (SELECT value FROM json_each(?)) AND model = ?"
+    return {id for (id,) in db.execute(sql, [listed(feedback_ids), model])}
+
+
 def vectors(db: Database, encoder: str, texts: Iterable[str]) -> dict[str, bytes]:
     sql = "SELECT vector FROM embeddings WHERE key = ? AND encoder = ?"
     return {

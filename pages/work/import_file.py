@@ -3,7 +3,7 @@ import streamlit as st
 from faithfulness import limits
 from faithfulness.domain import DEFAULT_QUESTION
 from faithfulness.i18n import _
-from faithfulness.runs import costs, importing
+from faithfulness.runs import importing
 from faithfulness.runs.judging import Order
 from faithfulness.ui import session
 from faithfulness.ui.runs import upload
@@ -37,13 +37,15 @@ with controls:
 
 with cost:
     with st.spinner(_("Working out the cost…")):
-        quoted = costs.quote_rows(project, read.rows, judge, question)
+        quoted = importing.quote(project, read.rows, Order(judge), name=name, question=question)
     if quoted:
         show.notice(quoted.in_advance)
     else:
         show.text(_("The local judge will judge them. Nothing leaves this machine."), "quiet")
 
-worth_trying = quoted is not None and len(read.rows) > TRY_FIRST
+with controls:
+    max_cost = inputs.max_cost() if quoted and quoted.dollars else None
+worth_trying = quoted is not None and quoted.usage.requests > TRY_FIRST
 trying = worth_trying and controls.button(_("Try {rows} rows first", rows=TRY_FIRST))
 whole = controls.button(_("Judge all rows"), type="primary")
 if whole or trying:
@@ -57,7 +59,7 @@ if whole or trying:
             "info",
         )
     st.session_state["import job"] = importing.start(
-        project, imported, Order(judge, limit=TRY_FIRST if trying else None)
+        project, imported, Order(judge, limit=TRY_FIRST if trying else None, max_cost=max_cost)
     )
     upload.forget()
     st.session_state["last run"] = str(imported.run.id)

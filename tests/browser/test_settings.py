@@ -60,3 +60,28 @@ def test_the_backup_is_a_whole_database(page, site, data, tmp_path):
     visit(page, site, "settings")
     ZipFile(BytesIO(download(page, "Download a backup"))).extractall(tmp_path)
     assert taught(Project(tmp_path / site.db.name)) == {(DESIGN_CASE, "BUG"): "no"}
+
+
+def test_a_key_outlasts_a_tab_and_a_mended_address_and_the_server_lists_its_models(page, site, llm):
+    with ModelServer(key="sk-typed-in-this-tab") as other:
+        visit(page, site, "settings")
+        key = page.get_by_label("API key", exact=True)
+        key.fill(other.key)
+        key.press("Tab")
+        enter(page, "Address", other.base_url)
+        sees(page, "Not saved yet")
+        button(page, "List the server's models").click()
+        choose(page, "On this server", "another")
+        expect(field(page, "Model")).to_have_value("another")
+        button(page, "Save").click()
+        sees(page, "Saved.")
+        expect(key).to_have_value("")
+        button(page, "Test the connection").click()
+        sees(page, "It works")
+        assert other.requests[0]["model"] == "another"
+
+        enter(page, "Address", llm.base_url)
+        sees(page, "Not saved yet")
+        button(page, "Test the connection").click()
+        sees(page, "It works")
+    assert other.key not in str(llm.headers)

@@ -53,3 +53,15 @@ def test_naming_a_model_does_not_change_the_saved_address(workspace, monkeypatch
     monkeypatch.setenv("FAITHFULNESS_MODEL", "named")
     endpoint = choosing.for_script(workspace, "llm").endpoint
     assert (endpoint.base_url, endpoint.model) == ("http://127.0.0.1:9/v1", "named")
+
+
+def test_azures_api_version_may_be_saved(workspace):
+    choosing.save(workspace, JudgeSettings("llm", "https://x/openai/v1?api-version=preview", "model"))
+    assert choosing.load(workspace).base_url.endswith("?api-version=preview")
+
+
+@pytest.mark.parametrize("price", ["1", "a,b", "-1,2", "nan,1", "1,2,3"])
+def test_a_price_that_is_none_is_refused(monkeypatch, price):
+    monkeypatch.setenv("FAITHFULNESS_PRICE", price)
+    with pytest.raises(UserError, match="FAITHFULNESS_PRICE"):
+        JudgeSettings.from_environment()

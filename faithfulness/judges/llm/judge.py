@@ -54,6 +54,11 @@ class LlmJudge:
         """The step-2 prompt that the case would get now. Plain statements stand in for unwritten ones."""
         return self._preview(self._briefer.brief([case])[0])
 
+    def answered(self, cases: Sequence[Case]) -> list[Case]:
+        """Those whose prompt, as it would be now, has a stored reply."""
+        briefs = self._briefer.brief(cases)
+        return [brief.case for brief in briefs if self._verdicts.stored(self._model, self._preview(brief))]
+
     def estimate(self, sample: Sequence[Case], cases: int) -> Usage:
         """What `cases` cases like the sample should cost, if no reply is reused, retried or thought over."""
         sample = [case for case in sample if _judgeable(case)]

@@ -49,10 +49,13 @@ class Verdicts:
             )
         return Judged(case, tuple(judgements), exchange, meter.usage)
 
+    def stored(self, model: Model, prompt: str) -> str | None:
+        return self._memory.reply(_key(model, prompt))
+
     async def _answers(
         self, model: Model, prompt: str, count: int, meter: Meter
     ) -> tuple[Answers[VerdictItem], Exchange]:
-        key = digest(json.dumps([model.address, model.name, prompt])).hex()
+        key = _key(model, prompt)
         # A twin of a prompt that is already out waits for its reply.
         async with self._turns.setdefault(key, asyncio.Lock()):
             reply = self._recent.get(key) or await asyncio.to_thread(self._memory.reply, key) or ""
@@ -69,3 +72,7 @@ class Verdicts:
         if not tag or item.verdict == "yes" or any(tag.name == own.name for own in case.tags):
             return ""
         return tag.name
+
+
+def _key(model: Model, prompt: str) -> str:
+    return digest(json.dumps([model.address, model.name, prompt])).hex()

@@ -5,7 +5,7 @@ import streamlit as st
 from faithfulness.i18n import _, ngettext, percent
 from faithfulness.project import Project
 from faithfulness.runs import catalogue, costs, judging
-from faithfulness.runs.status import RunState, Status, is_going, of_run, progress, row_counts
+from faithfulness.runs.status import Status, is_going, of_run, progress, row_counts
 from faithfulness.store import queue, runs
 from faithfulness.store.judgements import Again
 from faithfulness.store.runs import Run
@@ -47,7 +47,7 @@ def _summary(project: Project, status: Status) -> None:
         show.local_time(run.created_at),
     )
     rows: list[list[str]] = [
-        [show.strong(run.name), _state(status.state)],
+        [show.strong(run.name), _state(status)],
         [show.quiet(" · ".join(facts))],
     ]
     if run.usage.requests and not status.going:
@@ -62,14 +62,18 @@ def _summary(project: Project, status: Status) -> None:
     show.lines(*rows)
 
 
-def _state(state: RunState) -> str:
+def _state(status: Status) -> str:
+    if status.state == "done" and (unjudged := status.counts.unjudged):
+        if unjudged == status.counts.total:
+            return show.pill(_("Not judged"), "error")
+        return show.pill(_("Partly judged"), "warning")
     return {
         "running": show.pill(_("Judging"), "info"),
         "pausing": show.pill(_("Pausing"), "info"),
         "paused": show.pill(_("Paused"), "warning"),
         "interrupted": show.pill(_("Interrupted"), "warning"),
         "done": show.pill(_("Judged"), "success"),
-    }[state]
+    }[status.state]
 
 
 def _progress(project: Project, run_id: int) -> None:
@@ -78,7 +82,9 @@ def _progress(project: Project, run_id: int) -> None:
     loading.download_bar()
     run = project.read(runs.existing, run_id)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(run.progress, progress(run.progress, run.seconds_left))
+        pausing = _("Pausing. Replies that are already paid for get a few seconds to arrive.")
+        waiting = not run.goal and run.judge.asks_a_model
+        st.progress(run.progress, pausing if waiting else progress(run.progress, run.seconds_left))
         pause = on(judging.pause, project, run_id)
         st.button(
             _("Pause"), f"pause-{run_id}", icon=":material/pause:", disabled=not run.goal, on_click=pause

@@ -1,5 +1,6 @@
 """Fields that more than one page asks for."""
 
+import math
 from collections.abc import Callable
 
 import streamlit as st
@@ -29,18 +30,38 @@ def question(given: str) -> str:
     return DEFAULT_QUESTION if typed in ("", default) else typed
 
 
-def api_key(base_url: str) -> None:
-    """There is a field for each address, so that a key typed for one server is never sent to the next."""
-    address, typed = settings.address(base_url), session.typed_keys()
-    field = f"key {address}"
-
-    def keep() -> None:
-        typed[address] = st.session_state[field].strip()
+def api_key(base_url: str, field: str = "") -> None:
+    """Holds what is typed as the key for this address. It follows the address for as long as `field` is the same."""
+    address, typed, state = settings.address(base_url), session.typed_keys(), st.session_state
+    field = f"key {field or address}"
+    key, (address_before, key_before) = state.get(field, "").strip(), state.get(f"{field} before", ("", ""))
+    if field in state and key_before:
+        typed.pop(address_before, None)
+    if key:
+        typed[address] = key
+    state[f"{field} before"] = address, key
 
     held = _("A key is set for this address") if settings.key_for(address, typed) else ""
-    st.text_input(
-        _("API key"), type="password", key=field, placeholder=held, autocomplete="off", on_change=keep
+    # Live, since Tab leads to the field's own button, and leaving from there would send nothing.
+    st.text_input(_("API key"), type="password", key=field, placeholder=held, autocomplete="off", live="0ms")
+
+
+def max_cost(given: float | None = None, key: str | None = None) -> float | None:
+    """As `Order` takes it: only emptying a limit that is shown lifts it."""
+    dollars = st.number_input(
+        _("Spending limit in dollars"),
+        0.0,
+        value=given,
+        step=1.0,
+        format="%g",
+        key=key,
+        placeholder=_("No limit"),
+        help=_(
+            "For the whole run, however often it is resumed. It stops before the limit, and keeps what is done."
+        ),
+        width=220,
     )
+    return math.inf if dollars is None and given is not None else dollars
 
 
 def file(label: str, take: Callable[[bytes, str], str]) -> None:

@@ -65,17 +65,25 @@ def delete(project: Project, run: Run) -> None:
 
 
 def _confirm_sending(project: Project, run: Run, again: Again | None) -> None:
-    judge = None
-    with st.container():
+    chosen, said = session.judge(), st.container()
+    if run.needs_key or run.stopped_because:  # The key may be gone, or be why the run stopped.
+        inputs.api_key((chosen if chosen.model == run.judge.model else run.judge).base_url)
+    judge, max_cost = None, None
+    with said:
         try:
-            judge = choosing.for_run(run, session.judge())
+            judge = choosing.for_run(run, chosen)
             with st.spinner(_("Working out the cost…")):
                 quoted = costs.quote_run(project, run, judge, again)
             show.text(quoted.in_advance if quoted else "")
+            if again == "all" and quoted and not quoted.usage.requests:
+                show.text(_("A row is asked anew only when its examples, rules or definitions have changed."))
         except JudgeError as error:
+            quoted = None
             show.notice(str(error), "warning")
-    if run.needs_key or run.stopped_because:  # The key may be gone, or be why the run stopped.
-        inputs.api_key((judge or run.judge).base_url)
+        if run.usage.requests:
+            show.text(costs.spent(run, chosen).so_far, "quiet")
+    if run.max_cost is not None or (quoted and quoted.dollars):
+        max_cost = inputs.max_cost(run.max_cost, f"limit {run.id} {run.max_cost}")
     if st.button(_("Send"), type="primary") and judge:
-        judging.start(project, run.id, Order(judge, again))
+        judging.start(project, run.id, Order(judge, again, max_cost=max_cost))
         actions.close_dialog()

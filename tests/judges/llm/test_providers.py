@@ -8,9 +8,9 @@ PRESETS = {provider.name: provider for provider in PROVIDERS}
 ONE = Usage(1, 800, 100)
 
 
-@pytest.mark.parametrize("name", ["OpenAI", "DeepSeek"])
-def test_a_presets_model_has_a_price(name):
-    endpoint = Endpoint(PRESETS[name].base_url, PRESETS[name].model_hint)
+@pytest.mark.parametrize(("name", "model"), [("OpenAI", "gpt-5.4"), ("DeepSeek", "deepseek-flash")])
+def test_a_presets_models_have_prices(name, model):
+    endpoint = Endpoint(PRESETS[name].base_url, model)
 
     assert 0 < cost(endpoint, ONE, None) < 0.01
 
