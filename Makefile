@@ -6,8 +6,8 @@ BIN := .venv/bin
 run: .venv/.installed ## Install everything and open the app
 	$(BIN)/faithfulness serve
 
-test: .venv/.installed-dev ## Needs Chromium: on the PATH, or from `.venv/bin/playwright install chromium`
-	$(BIN)/python -m pytest
+test: .venv/.installed-dev ## Needs Chromium and nginx: see docs/install.md
+	$(BIN)/python -m pytest -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 test-ollama: .venv/.installed-dev ## The LLM judge against a real Ollama server
 	bash .ci/ollama
@@ -27,6 +27,6 @@ messages: .venv/.installed-dev ## Bring the Chinese catalogue up to date with th
 	$(BIN)/pip install -r requirements.txt
 	touch $@
 
-.venv/.installed-dev: .venv/.installed
+.venv/.installed-dev: .venv/.installed # PyTorch is only for testing the `encoders` extra
 	$(BIN)/pip install torch==2.13.0 -e '.[dev,encoders]'
 	touch $@

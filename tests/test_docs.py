@@ -54,15 +54,22 @@ def commands(group, prefix="faithfulness"):
             yield f"{prefix} {name}", command
 
 
-def test_every_command_and_option_is_documented():
+def described(name):
+    """A command's rows in the table of commands, and the first column of its own table of options."""
     page = (DOCS / "command-line.md").read_text(encoding="utf-8")
-    for name, command in commands(main):
-        options = [
-            (option.secondary_opts or option.opts)[0]
-            for option in command.params
-            if isinstance(option, click.Option)
-        ]
-        assert [word for word in (name, *options) if word not in page] == []
+    rows = re.findall(rf"^\|.*?`{name}((?: [^`]*)?)`", page, re.MULTILINE)
+    heading = f"## Options of `{name.removeprefix('faithfulness ')}`"
+    section = page.partition(heading)[2].partition("\n## ")[0]
+    return rows + re.findall(r"^\| (`-.*?) \| ", section, re.MULTILINE)
+
+
+@pytest.mark.parametrize("name", dict(commands(main)))
+def test_a_commands_own_entry_names_its_options_and_no_others(name):
+    options = [option for option in dict(commands(main))[name].params if isinstance(option, click.Option)]
+    assert described(name)
+    assert set(re.findall(r"--[\w-]+", " ".join(described(name)))) == {
+        (option.secondary_opts or option.opts)[0] for option in options
+    }
 
 
 @pytest.mark.parametrize("page", [*paths.APP.glob("*.md"), *DOCS.glob("*.md")], ids=lambda page: page.name)

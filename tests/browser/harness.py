@@ -108,5 +108,7 @@ def chromium() -> Iterator[Browser]:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """A closed connection lingers on it, so the system gives it to no other test before the app binds it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return probe.getsockname()[1]

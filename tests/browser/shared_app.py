@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import count
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.browser.harness import App
 from tests.model_server import ModelServer
 
 SERVER_KEY = "sk-the-servers-own-key"
+_FIRST_REVISIONS = count(step=1_000_000)
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +32,9 @@ def site(_serving, tmp_path):
     app, _server = _serving
     Project(tmp_path / "new.db").store.copy_to(tmp_path / "empty.db")
     with closing(sqlite3.connect(tmp_path / "empty.db")) as empty, closing(sqlite3.connect(app.db)) as live:
+        # The app's caches are keyed by these counters, so no two tests may count through the same numbers.
+        empty.execute("UPDATE settings SET value = ? WHERE name LIKE '%revision'", [next(_FIRST_REVISIONS)])
+        empty.commit()
         empty.backup(live)
     shutil.rmtree(folder_beside(app.db), ignore_errors=True)
     logged = len(app.log)

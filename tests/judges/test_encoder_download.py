@@ -84,5 +84,5 @@ def test_with_the_hub_out_of_reach_it_names_the_mirror_and_the_folder(hub, start
 
 def test_another_design_names_the_extra_before_its_weights_are_fetched(hub, start):
     hub.files = tiny_bert(pooling="cls_token")
-    assert "pip install 'tag-faithfulness[encoders]'" in start().communicate()[1]
+    assert "pip install -e '.[encoders]'" in start().communicate()[1]
     assert starts_of_weights(hub) == []

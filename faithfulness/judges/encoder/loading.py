@@ -97,8 +97,8 @@ def _with_pytorch(name: str) -> Model:
     except ImportError as error:
         raise JudgeError(
             _(
-                "The encoder {name} needs PyTorch. Install the extra named encoders, with "
-                "pip install 'tag-faithfulness[encoders]', or unset FAITHFULNESS_ENCODER to use the default.",
+                "The encoder {name} needs PyTorch. Run pip install -e '.[encoders]' in the app's source "
+                "folder, or unset FAITHFULNESS_ENCODER to use the default.",
                 name=name,
             )
         ) from error

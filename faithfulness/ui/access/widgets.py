@@ -18,7 +18,7 @@ def require_sign_in() -> str | None:
         st.session_state.clear()
         language.set(preferred_language(st.context.cookies, st.context.headers))
         st.title(_("You are signed out"))
-        st.html(Markup('<a href="">{}</a>').format(_("Sign in")))
+        st.html(Markup('<a href="" style="color: inherit">{}</a>').format(_("Sign in")))
         st.html("<style>[data-testid=stSidebar] { display: none; }</style>")  # Streamlit keeps the last menu.
         st.stop()
     return name
