@@ -57,7 +57,8 @@ def commands(group, prefix="faithfulness"):
 def described(name):
     """A command's rows in the table of commands, and the first column of its own table of options."""
     page = (DOCS / "command-line.md").read_text(encoding="utf-8")
-    rows = re.findall(rf"^\|.*?`{name}((?: [^`]*)?)`", page, re.MULTILINE)
+    table = "".join(re.findall(r"^\| `faithfulness .*? \| ", page, re.MULTILINE))
+    rows = re.findall(rf"`{name}((?: [^`]*)?)`", table)
     heading = f"## Options of `{name.removeprefix('faithfulness ')}`"
     section = page.partition(heading)[2].partition("\n## ")[0]
     return rows + re.findall(r"^\| (`-.*?) \| ", section, re.MULTILINE)

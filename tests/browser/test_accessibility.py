@@ -2,9 +2,11 @@
 
 import re
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
-from tests.browser.steps import as_csv, button, enter, go_to, open_demo, sees, settle, upload
+from tests.browser.steps import as_csv, button, enter, go_to, open_demo, sees, upload
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -17,13 +19,11 @@ STREAMLITS_OWN = {
     "presentation-role-conflict": "[data-testid=stFileUploaderDropzone]",
 }
 
-_PAINTED_IN = "scheme => getComputedStyle(document.querySelector('.stApp')).colorScheme === scheme"
+# Or axe would see colours half way.
+_STILL = "*, ::before, ::after { transition: none !important; animation: none !important; }"
 
 
-def violations(page, scheme):
-    page.emulate_media(color_scheme=scheme)
-    page.wait_for_function(_PAINTED_IN, arg=scheme)
-    settle(page)
+def violations(page):
     return [
         f"{rule['id']}: {node['html']} {node['failureSummary']}"
         for rule in Axe().run(page).response["violations"]
@@ -37,17 +37,20 @@ def is_excused(page, rule, target):
     return excused and page.locator(target).evaluate("(node, excused) => node.matches(excused)", excused)
 
 
-def test_every_page_passes_axe_in_light_and_dark(page, site):
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_page_passes_axe(page, site, scheme):
     found = []
 
     def scan(name, ready):
         sees(page, ready)
-        found.extend(
-            f"{name}, {scheme}, {v}" for scheme in ("dark", "light") for v in violations(page, scheme)
-        )
+        found.extend(f"{name}, {violation}" for violation in violations(page))
 
+    page.emulate_media(
+        color_scheme=scheme
+    )  # Before loading: a change reaches each part of a page in its own time.
     open_demo(page, site)
-    page.add_style_tag(content="* { transition: none !important; }")  # Or axe would see colours half way.
+    expect(page.locator(".stApp")).to_have_css("color-scheme", scheme)
+    page.add_style_tag(content=_STILL)
     scan("Quality", "By tag, worst first")
     enter(page, "Your name", "评审")
     go_to(page, "Check", "Are these tags right?")
