@@ -19,8 +19,9 @@ STREAMLITS_OWN = {
     "presentation-role-conflict": "[data-testid=stFileUploaderDropzone]",
 }
 
-# Or axe would see colours half way.
-_STILL = "*, ::before, ::after { transition: none !important; animation: none !important; }"
+# Or axe would see colours half way, or dimmed for a moment because the desk has asked for its next rows.
+_STILL = """*, ::before, ::after { transition: none !important; animation: none !important; }
+    [data-stale=true] { opacity: 1 !important; }"""
 
 
 def violations(page):
