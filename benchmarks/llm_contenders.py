@@ -37,11 +37,12 @@ def stock(data: LabelledSet, endpoint: Endpoint, rows: int) -> dict:
 
 
 def ours(data: LabelledSet, endpoint: Endpoint, rows: int) -> dict:
-    from faithfulness.judges.llm import TagFaithfulness
+    from faithfulness.judges.base import Teaching
+    from faithfulness.judges.llm import LlmJudge
 
-    metric = TagFaithfulness(endpoint, tags=list(data.tags.values()), examples=data.examples())
+    judge = LlmJudge(endpoint, Teaching(list(data.tags.values()), data.examples()))
     began = time.monotonic()
-    results = [each for batch in metric.judge(data.three_tag_cases(rows)) for each in batch]
+    results = [each for batch in judge.judge(data.three_tag_cases(rows)) for each in batch]
     assert [judgement.verdict for each in results for judgement in each.judgements] == ["yes"] * 3 * rows
     return {"seconds": time.monotonic() - began}
 

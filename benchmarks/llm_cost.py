@@ -23,8 +23,9 @@ import psutil
 from benchmarks.llm_server import TimedServer
 from benchmarks.sets import REVIEWED_ROWS, LabelledSet
 from faithfulness.domain import Review
+from faithfulness.judges.base import Teaching
 from faithfulness.judges.encoder import Encoder
-from faithfulness.judges.llm import TagFaithfulness
+from faithfulness.judges.llm import LlmJudge
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.library import tag_list
 from faithfulness.project import Project
@@ -39,6 +40,7 @@ def main() -> None:
     parser.add_argument("sets", type=Path, help="a folder of labelled sets")
     parser.add_argument("--set", help="the one that is timed; by default the first")
     parser.add_argument("--scale", action="store_true")
+    parser.add_argument("--race", action="store_true", help="only the race against stock ragas")
     parser.add_argument("--rows", type=int)
     parser.add_argument("--concurrency", type=int)
     options = parser.parse_args()
@@ -46,8 +48,10 @@ def main() -> None:
     timed = options.sets / options.set if options.set else folders[0]
     if options.scale:
         scale(timed, options.rows or 100_000, options.concurrency or 160)
-    else:
-        race(timed, options.rows or 1000, options.concurrency or 16)
+        return
+    for rows in [options.rows] if options.rows else [100, 1000]:
+        race(timed, rows, options.concurrency or 16)
+    if not options.race:
         sets = [LabelledSet.read(folder) for folder in folders]
         sizes(sets)
         example_choice(sets)
@@ -169,8 +173,8 @@ def sizes(sets: list[LabelledSet], rows: int = 200) -> None:
         for examples in (data.examples(), data.examples(10_000)):
             with TimedServer(data.tags) as server:
                 server.delay = 0
-                metric = TagFaithfulness(server.endpoint(), examples=examples)
-                for _batch in metric.judge(data.three_tag_cases(rows)):
+                judge = LlmJudge(server.endpoint(), Teaching(list(data.tags.values()), examples))
+                for _batch in judge.judge(data.three_tag_cases(rows)):
                     pass
             over = mean(size > 3500 for size in server.sizes)
             cells.append(f"{sum(server.sizes) / rows:,.0f} / {max(server.sizes):,} / {over:.1%}")
@@ -205,12 +209,12 @@ def example_choice(sets: list[LabelledSet], rows: int = 300) -> None:
 def shown_by_ours(data: LabelledSet, examples, cases, vectors) -> list[list]:
     with TimedServer(data.tags) as server:
         server.delay = 0
-        metric = TagFaithfulness(
+        judge = LlmJudge(
             server.endpoint(),
-            examples=examples,
+            Teaching(examples=examples),
             embed=lambda texts: np.stack([vectors[text] for text in texts]),
         )
-        ids = {each.case: each.judgements[0].examples for batch in metric.judge(cases) for each in batch}
+        ids = {each.case: each.judgements[0].examples for batch in judge.judge(cases) for each in batch}
     return [[examples[id] for id in ids[case]] for case in cases]
 
 

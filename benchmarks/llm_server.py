@@ -37,7 +37,8 @@ class TimedServer(ModelServer):
             return self._stock_answer(json.loads(prompt.rpartition("\ninput: ")[2].removesuffix("Output: ")))
         items = asked(request)["items"]
         if "feedback" in asked(request):
-            return {"verdicts": [{"id": item["id"], "reason": REASON, "verdict": "yes"} for item in items]}
+            answer = {"reason": REASON, "verdict": "yes", "better": ""}
+            return {"verdicts": [{"id": item["id"], **answer} for item in items]}
         return {
             "statements": [{"id": item["id"], "statement": self._statement(item["tag"])} for item in items]
         }

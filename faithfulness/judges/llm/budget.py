@@ -1,5 +1,6 @@
 """Fitting a case's rules, rivals and examples into the size of a request."""
 
+import json
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,15 +8,17 @@ from dataclasses import dataclass
 from faithfulness.domain import Example, Rule, Tag
 from faithfulness.judges.llm.briefs import Brief
 from faithfulness.judges.llm.prompts import Claim, ExampleLine, RuleLine, VerdictPrompt, VerdictsInput
+from faithfulness.judges.llm.rivals import DEFINED_RIVALS
 from faithfulness.judges.statements import plain_statement
 from faithfulness.text import language_of, shorten, tag_key
 
 PROMPT_CHARACTERS = 2830
 """As sent. With the schema and the parameters, a request then stays within 3,500 characters."""
 RULE_CHARACTERS = 600
-RIVAL_CHARACTERS = 400
+RIVAL_CHARACTERS = 560
 """The shares of rules and of rivals. Examples get what they leave."""
 
+_RIVAL_DEFINITION = 70
 # An example's texts are never cut below the first length: past that, a long row gets a longer prompt.
 _LENGTHS: Sequence[int] = (*range(60, 200, 10), *range(200, 1001, 50))
 
@@ -82,8 +85,12 @@ def _rules(brief: Brief) -> list[Rule]:
 
 
 def _rivals(tags: Sequence[Tag]) -> dict[str, str]:
-    each = max((RIVAL_CHARACTERS - sum(len(tag.name) for tag in tags)) // max(len(tags), 1), 20)
-    return {tag.name: shorten(tag.definition, each) for tag in tags}
+    rivals = {tag.name: shorten(tag.definition, _RIVAL_DEFINITION) for tag in tags[:DEFINED_RIVALS]}
+    room = RIVAL_CHARACTERS - _size(json.dumps(rivals, ensure_ascii=False))
+    for tag in tags[DEFINED_RIVALS:]:
+        if (room := room - _size(f',"{tag.name}":""')) >= 0:
+            rivals[tag.name] = ""
+    return rivals
 
 
 def _line(example: Example, current: Mapping[str, str], length: int) -> ExampleLine:

@@ -63,7 +63,7 @@ class VerdictsInput(BaseModel):
     feedback: str
     items: list[Claim]
     other_tags: dict[str, str] = {}
-    """The nearest rivals, with their definitions."""
+    """Rivals, the nearest first and with their definitions."""
 
 
 class VerdictsOutput(BaseModel):

@@ -39,7 +39,8 @@ def test_the_rivals_are_the_tags_nearest_to_the_feedback_and_to_its_own(server):
 
     rivals = asked(server.requests[1])["other_tags"]
     assert list(rivals)[:2] == ["Refund", "Card stolen"]
-    assert (len(rivals), rivals["Refund"]) == (5, "Wants money returned.")
+    assert rivals["Refund"] == "Wants money returned."
+    assert sum(map(bool, rivals.values())) == 4 < len(rivals) < len(LIST) - 1
 
 
 @pytest.mark.parametrize(
