@@ -83,27 +83,24 @@ def _model(server: JudgeSettings, given: str, field: str) -> str:
     """Typed, or picked from the server's own list. Some list none, or not the names that they answer to."""
     state, listed = st.session_state, f"models {server.base_url}"
 
-    def list_models() -> None:
-        state[listed] = factory.models(server)
-        if not state[listed]:
-            raise UserError(_("The server lists no models. Pull or deploy one, or type its name."))
-
     def pick() -> None:
         state[field], state["picked model"] = state["picked model"], None
 
     state.setdefault(field, given)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        model = st.text_input(_("Model"), key=field)
-        if names := state.get(listed):
-            st.selectbox(
-                _("On this server"),
-                names,
-                None,
-                key="picked model",
-                placeholder=_("Pick one"),
-                on_change=pick,
-            )
-        st.button(_("List the server's models"), icon=":material/list:", on_click=actions.on(list_models))
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    model = row.text_input(_("Model"), key=field)
+    # Not a callback, which would hold the address as it was before the click committed an edit.
+    if row.button(_("List the server's models"), icon=":material/list:"):
+        try:
+            state[listed] = factory.models(server)
+            if not state[listed]:
+                show.notice(_("The server lists no models. Pull or deploy one, or type its name."), "warning")
+        except UserError as error:
+            show.notice(str(error), "error")
+    if names := state.get(listed):
+        row.selectbox(
+            _("On this server"), names, None, key="picked model", placeholder=_("Pick one"), on_change=pick
+        )
     return model.strip()
 
 

@@ -9,7 +9,9 @@ import pytest
 
 from faithfulness.domain import Case, Endpoint, Example, Tag
 from faithfulness.errors import JudgeError
-from faithfulness.judges.llm import check_connection
+from faithfulness.judges.base import Teaching
+from faithfulness.judges.llm import check_connection, list_models
+from faithfulness.judges.llm.drafts import draft
 from tests.judges.llm.support import CASE, PAIR, TAGS, DictMemory, judge_all, judge_one, llm_judge, verdicts
 from tests.model_server import Response
 
@@ -53,6 +55,7 @@ def test_every_reply_is_valid_and_every_tag_is_judged(ollama, server):
 
 def test_the_connection_test_passes_and_names_a_missing_model(ollama):
     check_connection(ollama)
+    assert list_models(ollama) == [f"{ollama.model}:latest"]
 
     with pytest.raises(JudgeError, match="no model named absent"):
         check_connection(Endpoint(ollama.base_url, "absent"))
@@ -62,3 +65,28 @@ def test_a_prompt_past_the_context_is_noticed(ollama):
     judged = judge_one(llm_judge(ollama), Case("Search crashes the app. " * 500, PAIR.tags[:1]))
 
     assert "OLLAMA_CONTEXT_LENGTH" in judged.judgements[0].error
+
+
+def test_the_switches_that_turn_thinking_off_are_accepted(ollama):
+    memory = DictMemory()
+    memory.keep_refusals(ollama.base_url, ollama.model, frozenset({"thinks", "skips"}))
+
+    judged = judge_one(llm_judge(ollama, memory=memory))
+
+    assert (None in verdicts(judged), judged.usage.requests) == (False, 1)
+
+
+@pytest.mark.parametrize("wanted", ["rules", "definition"])
+def test_a_draft_is_written(ollama, wanted):
+    bug = Tag("Bug", definition="Something is broken.", id=1)
+    overrides = [
+        Example(id, feedback, bug, "no", "It works as designed.", override=True)
+        for id, feedback in enumerate(
+            ["The sorting annoys me.", "Too many taps to pay.", "The font is tiny."]
+        )
+    ]
+
+    drafted = draft(wanted, Teaching([bug], overrides), bug, ollama)
+
+    assert 1 <= len(drafted.texts) <= 3
+    assert drafted.usage.output_tokens > 0
