@@ -48,7 +48,7 @@ PAGES = {
     "The judge": ("judge", "text=Test it now"),
     "Compare": ("compare", "text=two runs"),
     "Examples": ("examples", "text=Retire >> visible=true"),
-    "Tags": ("tags", "text=Double-click"),
+    "Tags": ("tags", "text=Lacks"),
     "Settings": ("settings", "text=Download a backup"),
 }
 

@@ -1,51 +1,62 @@
 """Curating the examples."""
 
 from collections import defaultdict
-from uuid import uuid4
+from collections.abc import Sequence
 
-from faithfulness.domain import Case, Endpoint, Example, ExampleState, Verdict
+from faithfulness.domain import Example, ExampleState, Verdict
 from faithfulness.duplicates import near_duplicate_pairs
-from faithfulness.judges import factory
-from faithfulness.judges.settings import JudgeSettings
+from faithfulness.errors import UserError
+from faithfulness.i18n import _
 from faithfulness.project import Project
 from faithfulness.review import reviewing
-from faithfulness.runs import check, teaching
+from faithfulness.runs import check
 from faithfulness.stats.agreement import seems_to_hurt
-from faithfulness.store import examples, feedback, reviews, runs, tags
+from faithfulness.store import examples, feedback, reviews, tags
 from faithfulness.store.examples import Aftermath
-from faithfulness.store.reviews import NewReview
+from faithfulness.store.reviews import NewReview, Pair
 
 
-def edit(
-    project: Project, example: Example, reviewer: str, verdict: Verdict, reason: str, statement: str
-) -> None:
-    """An edit is a new review. A changed verdict replaces everyone's, or the example would end up disputed."""
-    same = verdict == example.verdict
-    review = NewReview(
-        example.feedback_id,
-        example.tag.id,
-        reviewer,
-        verdict,
-        reason.strip(),
-        statement.strip(),
-        example.added,
-        override=example.override if same else None,
-        replaces="own" if same and reason.strip() else "all",
-    )
+def revise(project: Project, edits: Sequence[tuple[Example, Example]], reviewer: str) -> None:
+    """Each is an example as it was shown and as it should be, and becomes a new review. Raises `reviewing.Stale`."""
+    # A changed verdict replaces everyone's, or the example would end up disputed.
+    new = [
+        _review(wanted, reviewer, [shown])._replace(
+            override=shown.override if wanted.verdict == shown.verdict else None,
+            replaces="own" if wanted.verdict == shown.verdict and wanted.reason else "all",
+        )
+        for shown, wanted in edits
+    ]
     with project.writing() as db:
-        reviews.append(db, action := uuid4().hex, [review])
-        if same and (example.pinned or example.retired):  # New words for the same example.
-            state: ExampleState = "pinned" if example.pinned else "retired"
-            saved = reviews.history(db, [example.feedback_id]).get((example.feedback_id, example.tag.id), [])
-            reviews.curate(db, ((each.id, state) for each in saved if each.action == action))
+        # New words for the same verdict keep its pin or its retirement, as that stands now.
+        kept = examples.by_ids(db, (shown.id for shown, wanted in edits if wanted.verdict == shown.verdict))
+        states: dict[Pair, ExampleState] = {
+            (e.feedback_id, e.tag.id): "pinned" if e.pinned else "retired"
+            for e in kept
+            if e.pinned or e.retired
+        }
+        reviewing.record(db, new)
+        saved = reviews.history(db, (feedback_id for feedback_id, _tag in states))
+        reviews.curate(db, ((saved[pair][-1].id, state) for pair, state in states.items()))
 
 
 def write(project: Project, text: str, tag: str, verdict: Verdict, reason: str, reviewer: str) -> None:
+    """Refused if it would be disputed, and so no example."""
     row = check.typed_row(project, text, tag)
     with project.writing() as db:
         feedback_id, _text = feedback.add(db, [row.feedback])[row.feedback]
         tag_ids = tags.add(db, row.tags).values()
-    reviewing.save(project, [NewReview(feedback_id, id, reviewer, verdict, reason.strip()) for id in tag_ids])
+        reviewing.record(
+            db, [NewReview(feedback_id, id, reviewer, verdict, reason.strip()) for id in tag_ids]
+        )
+        if {(feedback_id, id) for id in tag_ids}.intersection(examples.disputed(db)):
+            raise UserError(
+                _("Nothing was saved: someone has reviewed this the other way. Edit that example instead.")
+            )
+
+
+def set_state(project: Project, chosen: Sequence[Example], state: ExampleState) -> int:
+    """Returns how many it changed. One that has been reviewed again since is left alone."""
+    return project.write(reviews.curate, [(example.id, state) for example in chosen])
 
 
 def hurting(project: Project) -> list[tuple[Example, Aftermath]]:
@@ -73,18 +84,12 @@ def contradictions(project: Project, limit: int = 50) -> list[tuple[Example, Exa
         return [(first, second) for first, second in (examples.by_ids(db, pair) for pair in pairs[:limit])]
 
 
-def settle(project: Project, side: Example, reviewer: str) -> None:
-    review = NewReview(
-        side.feedback_id, side.tag.id, reviewer, side.verdict, side.reason, side.statement, side.added
-    )
-    reviewing.save(project, [review._replace(replaces="all")])
+def settle(project: Project, side: Example, sides: Sequence[Example], reviewer: str) -> None:
+    reviewing.save(project, [_review(side, reviewer, sides)])
 
 
-def preview_prompt(project: Project, text: str, tag_names: str, judge: JudgeSettings) -> str:
-    """What the LLM judge would be sent now. Nothing is sent."""
-    row = check.typed_row(project, text, tag_names)
-    with project.reading() as db:
-        case = Case(row.feedback, tags.resolver(db)(row.tags))
-        taught = teaching.stored(project, db, runs.latest_question(db))
-    endpoint = Endpoint(judge.base_url, judge.model or "any")
-    return factory.llm(endpoint, taught, teaching.supplies(project)).preview(case)
+def _review(said: Example, reviewer: str, shown: Sequence[Example]) -> NewReview:
+    return NewReview(
+        said.feedback_id, said.tag.id, reviewer, said.verdict, said.reason, said.statement, said.added,
+        seen=[example.id for example in shown],
+    )  # fmt: skip

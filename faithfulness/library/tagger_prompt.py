@@ -42,7 +42,7 @@ class _Words(NamedTuple):
 _WORDS: dict[Language, _Words] = {
     "en": _Words(
         "You tag users' feedback.",
-        DEFAULT_QUESTION,
+        "Which tags fit this feedback?",
         "Tags",
         "Other tags",
         " (at most one)",
@@ -55,7 +55,7 @@ _WORDS: dict[Language, _Words] = {
     ),
     "zh": _Words(
         "请为用户反馈打标签。",
-        "哪些标签适用于这条反馈？模块最多一个，类型可以有多个。",
+        "哪些标签适用于这条反馈？",
         "标签",
         "其他标签",
         "（最多一个）",
@@ -172,6 +172,7 @@ def _text(taught: Teaching, shown: Sequence[CompleteReview]) -> str:
         yield f"{indent}- " + ": ".join(filter(None, (_json(tag.name), " ".join(tag.definition.split()))))
         yield from (f"{indent}  {words.rule}{text}" for text in rules[tag.id])
 
+    # The default question speaks of modules and types, which this list may not have.
     question = words.question if taught.question == DEFAULT_QUESTION else taught.question
     parts, kinds = [f"{words.task} {question}", f"# {words.tags}"], tree.by_kind(taught.tags)
     for kind, branches in kinds.items():

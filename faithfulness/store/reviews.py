@@ -145,8 +145,11 @@ def current(db: Database, *, examples_only: bool = False) -> Iterable[Review]:
         )
 
 
-def curate(db: Database, states: Iterable[tuple[int, ExampleState]]) -> None:
-    """Pin, retire or restore the example that each review id stands for, unless that review has been replaced."""
+def curate(db: Database, states: Iterable[tuple[int, ExampleState]]) -> int:
+    """Pin, retire or restore the example that each review id stands for, unless that review has been replaced.
+
+    Returns how many that changed.
+    """
     time, pairs = now(), set()
     for review_id, state in states:
         for *pair, standing in db.execute(
@@ -159,6 +162,7 @@ def curate(db: Database, states: Iterable[tuple[int, ExampleState]]) -> None:
             )
             pairs.add((pair[0], pair[1]))
     _derive(db, pairs)
+    return len(pairs)
 
 
 def merge_tag(db: Database, source_id: int, target_id: int) -> None:

@@ -10,6 +10,7 @@ from faithfulness import limits
 from faithfulness.domain import Rule
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
+from faithfulness.store import tags
 from faithfulness.store.database import listed, now, one
 from faithfulness.text import fold
 
@@ -74,10 +75,8 @@ def add(
         raise UserError(
             _("Write a rule as one sentence of up to {limit} characters.", limit=limits.RULE_CHARACTERS)
         )
-    if tag_id is not None:
-        tag_id = one(db, "SELECT coalesce(merged_into, id) FROM tags WHERE id = ?", tag_id)
-        if not tag_id:
-            raise UserError(_("This tag has been deleted."))
+    if tag_id is not None and not (tag_id := tags.successor(db, tag_id)):
+        raise UserError(_("That tag has been deleted."))
     standing = db.execute("SELECT text FROM rules WHERE tag_id IS ? AND ended_at IS NULL", [tag_id])
     if fold(text) in {fold(other) for (other,) in standing}:
         return 0

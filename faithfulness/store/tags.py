@@ -147,6 +147,11 @@ def names(db: Database) -> dict[int, str]:
     return dict(db.execute("SELECT id, name FROM tags"))
 
 
+def successor(db: Database, tag_id: int) -> int:
+    """The id of the tag that it was merged into, or else its own. 0 if it has been deleted."""
+    return one(db, "SELECT coalesce(merged_into, id) FROM tags WHERE id = ?", tag_id)
+
+
 def owner_of(db: Database, name: str) -> int:
     """The id of the tag with this name or alias, or 0."""
     return one(db, "SELECT tag_id FROM tag_names WHERE key = ?", tag_key(name))

@@ -1,19 +1,19 @@
-import streamlit as st
-
 from faithfulness.i18n import _
 from faithfulness.ui import session
-from faithfulness.ui.examples import editor, health, shelf, tools
-from faithfulness.ui.widgets import links
+from faithfulness.ui.examples import editor, problems, shelf, tools
+from faithfulness.ui.tags import tag_links
+from faithfulness.ui.widgets import links, show
 
-views = {
-    "list": (_("Browse"), shelf.browse),
-    "coverage": (_("Coverage"), health.coverage),
-    "problems": (_("Problems"), health.problems),
-    "write": (_("Write one"), editor.write),
-    "prompt": (_("Preview a prompt"), tools.preview),
-    "files": (_("Import and export"), tools.files),
-}
+project = session.project()
+tag_links.enable()
 
-st.title(_("Examples"))
-chosen = links.switch(_("View"), "view", {name: label for name, (label, _draw) in views.items()})
-views[chosen][1](session.project())
+with show.heading(_("Examples")):
+    view = links.switch(_("View"), "view", {"list": _("Browse"), "problems": _("Problems")})
+    editor.write_button(project)
+    tools.draw(project)
+
+if view == "problems":
+    problems.draw(project)
+else:
+    shelf.browse(project)
+editor.edit_dialog(project)

@@ -1,37 +1,60 @@
 import streamlit as st
 
-from faithfulness.i18n import _, ngettext
+from faithfulness.i18n import _
 from faithfulness.library import tag_list
-from faithfulness.runs import status
+from faithfulness.store import tags
 from faithfulness.ui import session
-from faithfulness.ui.tags import editor, tools
-from faithfulness.ui.widgets import links, run_controls, show
+from faithfulness.ui.tags import editor, overview, rulebook, tag_links, tag_page, tagger, tools
+from faithfulness.ui.widgets import links, show
 
-project = session.project()
+project, wanted = session.project(), links.number("tag")
+listed = project.read(tags.by_id)
+tag_links.enable()
+
+if wanted and (tag := listed.get(project.read(tags.successor, wanted))):
+    tag_page.draw(project, tag, listed)
+    st.stop()
+
 entries = tag_list.entries(project)
-
 with show.heading(_("Tags")):
     tools.draw(project, entries)
-
+if wanted:
+    show.notice(_("That tag has been deleted."), "warning")
+    links.put("tag", None)
 if not entries:
     show.notice(
         _("There are no tags yet. They are added as the judge meets them, or you can import your list.")
     )
     st.stop()
 
-st.caption(_("Double-click a cell to edit it. A kind and a definition tell the judge what a tag means."))
-editor.draw(project, entries)
+bar = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+with bar:
+    views = {
+        "tree": _("All tags"),
+        "table": _("Edit as a table"),
+        "rules": _("Rules"),
+        "tagger": _("The tagger's prompt"),
+    }
+    view = links.switch(_("View"), "view", views)
 
-stale_runs, stale_reviews = tag_list.out_of_date(project)
-for run in stale_runs:
-    if not status.is_going(project, run.id):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            show.notice(_("The run {name} was judged under an earlier definition.", name=run.name), "warning")
-            run_controls.judge_button(project, run, _("Judge these again"), "outdated")
-if stale_reviews:
-    label = ngettext(
-        "{n} review was made under an earlier definition: take another look",
-        "{n} reviews were made under an earlier definition: take another look",
-        stale_reviews,
+if view == "rules":
+    rulebook.of_project(project, listed)
+elif view == "tagger":
+    tagger.draw(project)
+elif view == "table":
+    bar.caption(
+        _("Double-click a cell to edit it. A kind and a definition tell the judge what a tag means."),
+        width="content",
     )
-    links.link("examples", label, "history", shelf="outdated")
+    editor.draw(project, entries)
+    overview.out_of_date(project)
+else:
+    words = bar.text_input(
+        _("Search"),
+        placeholder=_("Search"),
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=260,
+    )
+    overview.out_of_date(project)
+    overview.draw(project, entries, words)

@@ -70,9 +70,11 @@ def test_every_page_passes_axe(page, site, scheme):
         ("The judge", "Can the judge", "Test it now"),
         ("Compare", "Is the new tagger", "What changed"),
         ("Examples", "Examples", "Retire"),
-        ("Tags", "Tags", "Double-click"),
+        ("Tags", "Tags", "Lacks"),
     ):
         go_to(page, name, title)
         scan(name, ready)
+    page.get_by_role("link", name="BUG", exact=True).click()
+    scan("A tag", "Confused with")
 
     assert not found, "\n".join(found)

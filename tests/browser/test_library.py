@@ -4,9 +4,23 @@ import json
 
 from playwright.sync_api import expect
 
+from faithfulness.domain import Tag
 from faithfulness.files.tag_list import read_tags
+from faithfulness.library import tag_list
 from tests.browser.shared_app import model_of
-from tests.browser.steps import as_csv, button, choose, download, enter, field, sees, settle, upload, visit
+from tests.browser.steps import (
+    as_csv,
+    button,
+    choose,
+    download,
+    enter,
+    field,
+    sees,
+    settle,
+    tick,
+    upload,
+    visit,
+)
 from tests.support import DESIGN_CASE, judged, review, rows_of, taught
 
 pytest_plugins = ["tests.browser.shared_app"]
@@ -35,19 +49,24 @@ def view(page, name):
 def test_a_changed_definition_asks_for_new_verdicts_and_another_look(page, site, data, llm):
     judged(data, rows_of((CRASH, "BUG")), model_of(llm), name="week")
     review(data, CRASH, "BUG", "yes")
-    visit(page, site, "tags")
+    visit(page, site, "tags?view=table")
     edit_cell(page, 4, "崩溃或报错")
     sees(page, "The run week was judged under an earlier definition")
     button(page, "Judge these again").click()
     button(page, "Send").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     page.get_by_role("link", name="take another look").click()
+    sees(page, "1 example.")
+    tick(page.get_by_test_id("stDataFrame"))
     button(page, "Still holds").click()
     sees(page, "No examples match")
 
-    visit(page, site, "tags")
-    edit_cell(page, 0, "故障")
+    visit(page, site, "tags?tag=1")
+    button(page, "Rename").click()
+    enter(page, "Tag", "故障")
     sees(page, "Saved.")
+    page.get_by_role("link", name="All tags").click()
+    sees(page, "Lacks")
     [tag] = read_tags(download(page, "Export"), "tags.csv")
     assert (tag.name, tag.definition, tag.aliases) == ("故障", "崩溃或报错", ("BUG",))
     assert taught(data) == {(CRASH, "故障"): "yes"}
@@ -77,39 +96,60 @@ def test_a_merge_that_sets_reviews_against_each_other_is_settled_under_problems(
 
 def test_an_example_is_written_edited_pinned_and_retired(page, site, data):
     review(data, CRASH, "BUG", "yes")
-    visit(page, site, "examples?view=write")
-    field(page, "Feedback").fill(DESIGN_CASE)
-    choose(page, "Tag", "BUG")
+    visit(page, site, "examples")
+    dialog, grid = page.get_by_role("dialog"), page.get_by_test_id("stDataFrame")
+    button(page, "Write one").click()
+    field(dialog, "Feedback").fill(DESIGN_CASE)
+    dialog.get_by_role("combobox", name="Tag").click()
+    page.get_by_role("option", name="BUG").click()
     button(page, "Save example").click()
-    sees(page, "Saved.")
+    sees(page, "2 examples.")
 
-    view(page, "Browse")
     enter(page, "Search", "排序")
     sees(page, "1 example.")
+    tick(grid)
     button(page, "Edit").click()
-    dialog = page.get_by_role("dialog")
     dialog.get_by_text("✗ Wrong").first.click()
     field(dialog, "Reason").fill("是建议，不是故障")
     button(dialog, "Save changes").click()
     expect(dialog).to_have_count(0)
-    sees(page, "是建议，不是故障")
-    button(page, "Pin").click()
-    expect(button(page, "Unpin")).to_be_visible()
+    expect(grid).to_contain_text("是建议，不是故障")
 
-    view(page, "Preview a prompt")
-    field(page, "Feedback").fill("关注页的排序不好用")
-    field(page, "Predicted tags").fill("BUG")
-    button(page, "Show the prompt").click()
+    visit(page, site, "tags?tag=1&view=examples")
+    tick(grid.last)
+    button(page, "Pin").click()
+    sees(page, "Pinned 1.")
+    view(page, "The judge's prompt")
+    enter(page, "Feedback", "关注页的排序不好用")
     expect(page.get_by_test_id("stCode")).to_contain_text("是建议，不是故障")
 
     visit(page, site, "examples?shelf=pinned")
+    tick(grid)
     button(page, "Retire").click()
     sees(page, "No examples match")
     assert list(taught(data)) == [(CRASH, "BUG")]
     choose(page, "Show", "Retired")
+    tick(grid)
     button(page, "Restore").click()
-    sees(page, "Restored.")
-
-    view(page, "Import and export")
-    exported = download(page, "Export the examples")
+    sees(page, "1 is an ordinary example again.")
+    exported = download(page, "Export")
     assert {json.loads(line)["feedback"] for line in exported.splitlines()} == {CRASH, DESIGN_CASE}
+
+
+def test_a_stale_dialog_and_a_stale_definition_save_nothing(page, site, data):
+    review(data, CRASH, "BUG", "yes")
+    visit(page, site, "examples")
+    tick(page.get_by_test_id("stDataFrame"))
+    button(page, "Edit").click()
+    field(page, "Reason").fill("From a stale dialog")
+    review(data, CRASH, "BUG", "no", "second", replaces="all")
+    button(page, "Save changes").click()
+    sees(page, "Nothing was saved")
+    assert taught(data) == {(CRASH, "BUG"): "no"}
+
+    visit(page, site, "tags?tag=1")
+    field(page, "Definition").fill("Mine")
+    tag_list.edit(data, Tag("BUG", id=1), definition="A colleague's")
+    button(page, "Save").click()
+    sees(page, "nothing was saved")
+    expect(field(page, "Definition")).to_have_value("A colleague's")

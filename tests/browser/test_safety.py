@@ -10,6 +10,7 @@ from faithfulness.judges.encoder import Encoder
 from faithfulness.library import tag_list
 from faithfulness.quality import audit
 from faithfulness.review import review_import
+from faithfulness.store import rules
 from tests.browser.harness import App
 from tests.browser.shared_app import model_of
 from tests.browser.steps import (
@@ -22,6 +23,7 @@ from tests.browser.steps import (
     run_card,
     sees,
     tag_card,
+    tick,
     upload,
     visit,
 )
@@ -72,6 +74,7 @@ def set_scene(data, llm):
     tag_list.import_tags(
         data, [Tag(name, marked("kind"), marked("definition"), one_a_row=True) for name in (wrong, right)]
     )
+    data.write(rules.add, marked("rule"), 1, marked("author"))
     for name, tags in (("old", (wrong, right)), ("new", (wrong,))):
         rows = [
             Row(marked(n), marked(f"feedback {n}"), tags, {marked("column"): marked("cell")})
@@ -139,11 +142,17 @@ def test_markup_in_any_name_text_or_reply_takes_no_effect(page, site, data, llm)
     stays_text("kind")
     page.keyboard.press("Escape")
     go_to(page, "Examples")
-    button(page, "Edit").first.click()
+    enter(page, "Search", "pasted")
+    sees(page, "1 example.")
+    tick(page.get_by_test_id("stDataFrame"))
+    button(page, "Edit").click()
     expect(page.get_by_role("dialog")).to_contain_text("History")
     stays_text("pasted")
     for path, what in (
-        ("examples?view=coverage", "tag"),
+        ("tags", "tag"),
+        ("tags?tag=1", "rule"),
+        ("tags?tag=1&view=prompt", "definition"),
+        ("tags?view=rules", "why"),
         ("examples?view=problems", "disputed"),
         ("review?run=1&state=all", "tag"),
     ):

@@ -32,7 +32,7 @@ def test_a_dispute_shows_the_judges_verdict_and_teaches_nothing_until_settled(pr
     assert len(list(reviewing.exported(project))) == 2
 
     [sides] = project.read(examples.disputes)
-    curating.settle(project, sides[0], "third")
+    curating.settle(project, sides[0], sides, "third")
     assert taught(project) == {("slow", "BUG"): "yes"}
     assert (
         len([event for event in reviewing.history(project, sides[0].feedback_id) if not event.by_judge]) == 3
@@ -144,6 +144,7 @@ def test_a_settlement_settles_wherever_it_is_imported(project, tmp_path):
     review(project, "slow", "BUG", "no", "second")
     other = Project(tmp_path / "other.db")
     review_import.import_reviews(other, list(reviewing.exported(project)))
-    curating.settle(project, project.read(examples.disputes)[0][0], "third")
+    [sides] = project.read(examples.disputes)
+    curating.settle(project, sides[0], sides, "third")
     review_import.import_reviews(other, list(reviewing.exported(project)))
     assert taught(other) == {("slow", "BUG"): "yes"}

@@ -1,8 +1,11 @@
-"""Writing, editing and erasing one example."""
+"""Writing and editing one example."""
+
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from faithfulness.domain import Example, Verdict
+from faithfulness.domain import Example, Tag, Verdict
 from faithfulness.i18n import _, ngettext
 from faithfulness.library import curating
 from faithfulness.project import Project
@@ -15,30 +18,41 @@ from faithfulness.ui.widgets.actions import on
 _VERDICTS: list[Verdict] = ["yes", "no"]
 
 
-def write(project: Project) -> None:
-    state = st.session_state
+def write_button(project: Project, tag: Tag | None = None) -> None:
+    st.button(_("Write one"), icon=":material/add:", on_click=on(actions.open_dialog, "write example"))
+    actions.dialog("write example", _("Write one"), partial(_write, project, tag))
 
-    def save() -> None:
-        text, tag, verdict, reason = (state[f"new {part}"] for part in ("text", "tag", "verdict", "reason"))
-        curating.write(project, text, tag or "", verdict, reason, session.reviewer())
-        state["new text"] = state["new reason"] = ""
-        actions.tell(_("Saved."))
 
+def open_edit(example_id: int) -> None:
+    st.session_state["edited example"] = example_id
+    actions.open_dialog("edit example")
+
+
+def edit_dialog(project: Project) -> None:
+    """It keeps the review that it was opened on, so that a colleague's later one is not overwritten unseen."""
+    for example in project.read(examples.by_ids, [st.session_state.get("edited example", 0)]):
+        actions.dialog("edit example", _("Example"), partial(_edit, project, example))
+
+
+def _write(project: Project, tag: Tag | None) -> None:
     st.write(_("Teach the judge a case that has not come up yet."))
     with st.form("write example", border=False):
-        st.text_area(_("Feedback"), key="new text")
+        text = st.text_area(_("Feedback"))
         left, right = st.columns(2)
-        names = [tag.name for tag in project.read(tags.by_id).values()]
-        left.selectbox(
-            _("Tag"), names, None, key="new tag", accept_new_options=True, placeholder=_("Choose or type one")
+        names = [tag.name] if tag else [each.name for each in project.read(tags.by_id).values()]
+        name = left.selectbox(
+            _("Tag"), names, 0 if tag else None, accept_new_options=True, placeholder=_("Choose or type one")
         )
         with right:
-            _verdict_input("yes", "new verdict")
-        st.text_input(_("Reason"), key="new reason", max_chars=1000, placeholder=_("Why? (optional)"))
-        st.form_submit_button(_("Save example"), type="primary", on_click=on(save))
+            verdict = _verdict_input("yes", "new verdict")
+        reason = st.text_input(_("Reason"), max_chars=1000, placeholder=_("Why? (optional)"))
+        if st.form_submit_button(_("Save example"), type="primary"):
+            curating.write(project, text, name or "", verdict, reason, session.reviewer())
+            actions.tell(_("Saved."))
+            actions.close_dialog()
 
 
-def edit(project: Project, example: Example) -> None:
+def _edit(project: Project, example: Example) -> None:
     show.text(example.feedback, "feedback")
     show.line(
         show.strong(example.tag.name), show.quiet(f"{example.reviewer} · {show.local_time(example.time)}")
@@ -48,7 +62,8 @@ def edit(project: Project, example: Example) -> None:
         reason = st.text_input(_("Reason"), example.reason, max_chars=1000)
         statement = st.text_input(_("Statement"), example.statement, max_chars=1000)
         if st.form_submit_button(_("Save changes"), type="primary"):
-            curating.edit(project, example, session.reviewer(), verdict, reason, statement)
+            new = replace(example, verdict=verdict, reason=reason.strip(), statement=statement.strip())
+            curating.revise(project, [(example, new)], session.reviewer())
             actions.tell(_("Saved."))
             actions.close_dialog()
     seen = project.read(examples.shown_to, example.feedback_id, example.tag.id)

@@ -50,15 +50,20 @@ def _search(workspace: Workspace) -> None:
     if not found:
         _nothing_found(workspace)
         return
+    # One user's id may be the start of another's.
+    whole = [match for match in found if match.whole]
+    if whole and len(whole) < len(found):
+        others = _("Also list the {count:,} that have more than these words", count=total - len(whole))
+        if not st.toggle(others, key=f"erasure parts {hash(words)}"):
+            found, total = whole, len(whole)
     summary = ngettext("{n} match. Tick it to delete it.", "{n} matches. Tick those to delete.", total)
     if total > len(found):
         summary += " " + _(
             "The first {count:,} are listed: search again after deleting them.", count=len(found)
         )
     show.text(summary, "quiet")
-    chosen = grids.pick(
-        found, _columns(found, len(workspace.projects()) > 1), f"erasure {version}", _("Matches")
-    )
+    cells = _columns(found, len(workspace.projects()) > 1)
+    chosen = grids.pick(found, cells, f"erasure {version} {total}", _("Matches"), [380], wrap=False)
     if chosen:
         _confirm(workspace, chosen)
 

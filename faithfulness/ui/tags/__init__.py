@@ -1,1 +1,1 @@
-"""The Tags page."""
+"""The Tags page, and the page of each tag."""

@@ -57,6 +57,13 @@ def heading(title: str) -> DeltaGenerator:
     return row
 
 
+def section(title: str) -> DeltaGenerator:
+    """A section's title, and the room beside it."""
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    row.header(title, anchor=False)
+    return row
+
+
 def slot(name: str) -> DeltaGenerator:
     """A place for what comes and goes. It takes no room while empty, and the widgets after it keep their state."""
     return st.container(key=f"slot-{name}")
@@ -129,6 +136,11 @@ def local_time(moment: str) -> str:
     except (ZoneInfoNotFoundError, ValueError):
         zone = ZoneInfo("UTC")
     return f"{datetime.fromisoformat(moment).astimezone(zone):%Y-%m-%d %H:%M}"
+
+
+def stacked(first: str, *below: str) -> Markup:
+    """Two lines in a table's cell."""
+    return Markup("<div>{}</div>").format(first) + Markup(" ").join(filter(None, below))
 
 
 def pills(names: Iterable[str]) -> Markup:
