@@ -74,7 +74,7 @@ def one_week(rows: Rows, draw: np.random.Generator) -> Figures:
     yield from scored(rows, counted(rows))
     hits = rows.given & rows.right
     sample = map(AuditedRow, rows.right[:AUDITED].sum(axis=1), hits[:AUDITED].sum(axis=1))
-    recall = estimate_recall(list(sample), len(rows))
+    recall = estimate_recall(list(sample), AUDITED, len(rows))
     yield "recall held", recall.low <= hits.sum() / rows.right.sum() <= recall.high
 
     overall, trials = hits[:AUDITED].sum() / rows.given[:AUDITED].sum(), rows.given[:AUDITED].sum(axis=0)

@@ -27,6 +27,7 @@ ALTER TABLE runs RENAME message TO stopped_because;
 ALTER TABLE runs ADD judge_kind TEXT NOT NULL DEFAULT '';
 UPDATE runs SET judge_kind = judge;
 ALTER TABLE runs DROP judge;
+ALTER TABLE runs ADD new_tagger INTEGER NOT NULL DEFAULT 0; -- someone's word that the tagger changed with this run
 ALTER TABLE runs ADD max_cost REAL; -- dollars, over all its resumes
 ALTER TABLE runs ADD price TEXT; -- the user's own, as JSON: dollars for a million tokens in, and out
 

@@ -19,9 +19,9 @@ class _Slot:
 
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, kept: int = _KEPT) -> None:
         self._lock = Lock()
-        self._slots: LRUCache[Hashable, _Slot] = LRUCache(_KEPT)
+        self._slots: LRUCache[Hashable, _Slot] = LRUCache(kept)
 
     def get(self, key: Hashable, version: object, make: Callable[[], T]) -> T:
         """Callers that want the same key wait for each other, so that nothing is made twice."""

@@ -71,6 +71,7 @@ for command in (
     lists.backup,
     library.prompt,
     results.audit,
+    results.counts,
     results.report,
     results.trial,
 ):

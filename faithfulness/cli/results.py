@@ -1,8 +1,9 @@
-"""`audit`, `report` and `trial`: how good the tags are, and how good the judge is."""
+"""What the counts are, how good the tags are, and how good the judge is."""
 
 import json
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import Literal
 
 import click
@@ -16,6 +17,18 @@ from faithfulness.cli.common import (
     say,
 )
 from faithfulness.judges.settings import JudgeKind
+
+
+def _speak(_context: click.Context, _option: click.Parameter, language: Literal["en", "zh"]) -> None:
+    from faithfulness import i18n
+
+    i18n.language.set(language)
+
+
+_language_option = click.option(
+    "--language", type=click.Choice(["en", "zh"]), default="en", show_default=True, expose_value=False,
+    callback=_speak,
+)  # fmt: skip
 
 
 @click.command()
@@ -36,32 +49,66 @@ def audit(run: str, size: int) -> None:
 
 @click.command()
 @click.argument("run")
-@click.option("--format", type=click.Choice(["text", "json", "html"]), default="text", show_default=True)
-@click.option("--language", type=click.Choice(["en", "zh"]), default="en", show_default=True)
+@click.option("--against", metavar="RUN", help="Also say what rose or fell since that run.")
+@click.option(
+    "--where", multiple=True, metavar="COLUMN=VALUE", help="Count only such rows. Repeat it for more values."
+)
+@click.option("--format", type=click.Choice(["text", "json", "csv"]), default="text", show_default=True)
+@_language_option
+def counts(run: str, against: str | None, where: tuple[str, ...], format: str) -> None:
+    """Say how many of a run's rows truly have each tag."""
+    from faithfulness.files.writing import write_table
+    from faithfulness.quality import changes, counts, digest, scope
+    from faithfulness.runs import catalogue
+
+    project = open_project()
+    wanted = scope.where(project, catalogue.named(project, run), where)
+    found, moved = counts.of_scope(project, wanted), None
+    if against is not None:
+        moved = changes.between(project, changes.in_run(wanted, catalogue.named(project, against).id), wanted)
+    if format == "json":
+        print_json_lines([digest.as_record(found, moved)])
+    elif format == "csv":
+        write_table(sys.stdout.buffer, "csv", digest.header(moved), digest.records(found, moved))
+    else:
+        click.echo(printable("\n".join(digest.lines(found, moved))))
+
+
+@click.command()
+@click.argument("run")
+@click.option(
+    "--format", type=click.Choice(["text", "chat", "json", "html"]), default="text", show_default=True,
+    help="chat is a few lines to paste.",
+)  # fmt: skip
+@_language_option
+@click.option(
+    "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write this file instead of printing."
+)
 @click.option(
     "--fail-under",
     type=click.FloatRange(0, 1),
     metavar="P",
-    help="Exit 1 if the interval's lower end is below P, such as 0.8, or there is no audit.",
+    help="Exit 1 if precision may be below P, such as 0.8, or the audit is missing or out of date.",
 )
-def report(run: str, format: str, language: Literal["en", "zh"], fail_under: float | None) -> None:
-    """Say how many of a run's tags are right."""
-    from faithfulness import i18n
-    from faithfulness.quality import report
+def report(run: str, format: str, output: Path | None, fail_under: float | None) -> None:
+    """Give a run's counts, what rose and fell, and how right its tags are."""
+    from faithfulness.quality import advice, report
     from faithfulness.runs import catalogue
 
-    i18n.language.set(language)
     project = open_project()
     made = report.up_to_date(project, catalogue.named(project, run).id)
     if format == "json":
-        click.echo(json.dumps(report.as_record(made), ensure_ascii=False))
+        text = json.dumps(report.as_record(made), ensure_ascii=False)
+    elif format == "html":
+        text = report.as_html(made)
     else:
-        click.echo(report.as_html(made) if format == "html" else printable(report.as_text(made)))
-    precision = made.quality.precision
-    if fail_under is not None and (precision is None or precision.low < fail_under):
-        say(
-            f"Precision may be as low as {precision.low:.3f}." if precision else "There is no finished audit."
-        )
+        text = printable(report.as_chat(made) if format == "chat" else report.as_text(made))
+    if output:
+        output.write_text(f"{text}\n", encoding="utf-8")
+    else:
+        click.echo(text)
+    if fail_under is not None and (shortfall := advice.shortfall(made.quality, fail_under)):
+        say(shortfall)
         sys.exit(1)
 
 

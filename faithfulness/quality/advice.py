@@ -1,23 +1,20 @@
-"""A run's quality as a manager would ask for it: the answer, the worst tags, and what to do next."""
+"""A run's quality as a manager would ask for it: the answer, what it rests on, and what to do next."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from faithfulness.domain import Tag
 from faithfulness.i18n import _, ngettext, percent
-from faithfulness.quality.precision import Mistake, Quality, TagQuality
-from faithfulness.quality.wording import interval
-from faithfulness.stats.precision import MINIMUM_AUDIT
-
-_GOOD_ENOUGH = 0.85
-_NARROW_ENOUGH = 0.1
-_WORST = 3
+from faithfulness.quality.mistakes import Mistake
+from faithfulness.quality.precision import Quality, Share
+from faithfulness.stats.precision import MINIMUM_AUDIT, is_enough
 
 
 @dataclass(frozen=True, slots=True)
 class NextStep:
     text: str
-    leads_to: Literal["audit", "tag", "tag list", "review"]
-    tag_id: int | None = None
+    leads_to: Literal["audit", "tag list"]
 
 
 def headline(quality: Quality) -> str:
@@ -30,7 +27,7 @@ def headline(quality: Quality) -> str:
 
 def footing(quality: Quality) -> str:
     """How far the headline can be trusted."""
-    precision, rows = quality.precision, len(quality.audit.usable)
+    precision = quality.precision
     if precision is None:
         return _(
             "Unchecked: the judge makes mistakes too, so the share that is really right may be quite different."
@@ -41,9 +38,34 @@ def footing(quality: Quality) -> str:
         "Very likely between {low} and {high} (95% interval), from an audit of {rows:,} random rows out of {total:,}.",
         low=percent(precision.low),
         high=percent(precision.high),
-        rows=rows,
-        total=quality.run.judgeable_rows,
+        rows=quality.audited,
+        total=quality.run.rows - quality.run.no_feedback,
     )
+
+
+def recall_headline(quality: Quality) -> str:
+    if quality.recall is None:
+        return _("Missed tags are not known yet")
+    return _("{share} of the tags that belong were found", share=percent(quality.recall.estimate))
+
+
+def recall_footing(quality: Quality) -> str:
+    recall = quality.recall
+    if recall is None:
+        return _("That takes complete reviews, which list every tag that belongs to a row.")
+    if recall.low == recall.high:
+        return _("Every row has been reviewed, so this is exact.")
+    return _("Very likely between {low} and {high}.", low=percent(recall.low), high=percent(recall.high))
+
+
+def behind(share: Share) -> str:
+    """The plain count."""
+    own = _("{hits:,} of {trials:,}", hits=share.hits, trials=share.trials)
+    if not share.borrowed:
+        return own
+    if not share.trials:
+        return _("{others:,} in other audits", others=share.borrowed)
+    return _("{own}, and {others:,} in other audits", own=own, others=share.borrowed)
 
 
 def caveats(quality: Quality) -> list[str]:
@@ -59,7 +81,7 @@ def caveats(quality: Quality) -> list[str]:
                 disputed,
             )
         )
-    if outdated := quality.audit.outdated:
+    if outdated := quality.outdated:
         found.append(
             ngettext(
                 "{n} audit row was reviewed before a tag's definition changed, and needs another look.",
@@ -70,47 +92,39 @@ def caveats(quality: Quality) -> list[str]:
     return found
 
 
-def worst(quality: Quality) -> list[TagQuality]:
-    return [q for q in quality.by_tag if q.precision and q.precision.estimate < _GOOD_ENOUGH][:_WORST]
-
-
-def verdict_on(tag: TagQuality) -> str:
-    assert tag.precision
-    return _("{share} right ({range})", share=percent(tag.precision.estimate), range=interval(tag.precision))
-
-
-def mistake(found: Mistake) -> str:
-    if found.predicted is None:
-        return found.right.name
-    return _("{wrong}, should be {right}", wrong=found.predicted.name, right=found.right.name)
-
-
-def remaining(tag: TagQuality) -> str:
-    """A tag's rows once the wrong ones are taken out."""
-    if not tag.precision:
-        return ""
-    estimate, low, high = (
-        round(share * tag.rows) for share in (tag.precision.estimate, tag.precision.low, tag.precision.high)
+def shortfall(quality: Quality, bar: float) -> str:
+    """Why precision cannot be said to reach the bar. Empty if it can."""
+    if quality.precision is None:
+        return _("There is no finished audit.")
+    if quality.outdated:
+        return _("The audit is older than a tag's definition. Review its rows again.")
+    return (
+        _("Precision may be as low as {low:.3f}.", low=quality.precision.low)
+        if quality.precision.low < bar
+        else ""
     )
-    if low == high:
-        return f"{estimate:,}"
-    return _("{count:,} ({low:,} to {high:,})", count=estimate, low=low, high=high)
+
+
+def mistake(found: Mistake, name: Callable[[Tag], str] = lambda tag: tag.name) -> str:
+    if found.wrong and found.right:
+        return _("{wrong}, should be {right}", wrong=name(found.wrong), right=name(found.right))
+    if found.wrong:
+        return _("{wrong} does not belong", wrong=name(found.wrong))
+    assert found.right
+    return _("{right} was missed", right=name(found.right))
 
 
 def next_steps(quality: Quality) -> list[NextStep]:
-    audit, precision = quality.audit, quality.precision
-    steps = []
-    if waiting := audit.drawn - audit.reviewed:
-        text = ngettext("Finish the audit: {n} row is left.", "Finish the audit: {n} rows are left.", waiting)
+    audit, precision, steps = quality.audit, quality.precision, []
+    if audit.left:
+        text = ngettext(
+            "Finish the audit: {n} row is left.", "Finish the audit: {n} rows are left.", audit.left
+        )
         steps.append(NextStep(text, "audit"))
     elif precision is None:
-        steps.append(
-            NextStep(
-                _("Audit at least {rows} random rows to get a real figure.", rows=MINIMUM_AUDIT), "audit"
-            )
-        )
-    steps += [NextStep(_fix(quality, tag), "tag", tag.tag.id) for tag in worst(quality)]
-    if precision and not waiting and precision.high - precision.low > _NARROW_ENOUGH:
+        text = _("Audit at least {rows} random rows to get a real figure.", rows=MINIMUM_AUDIT)
+        steps.append(NextStep(text, "audit"))
+    elif not is_enough(precision, quality.audited, quality.run.rows - quality.run.no_feedback):
         steps.append(NextStep(_("Extend the audit to narrow the range and cover more tags."), "audit"))
     if undefined := sum(not q.tag.definition for q in quality.by_tag):
         text = ngettext(
@@ -119,22 +133,4 @@ def next_steps(quality: Quality) -> list[NextStep]:
             undefined,
         )
         steps.append(NextStep(text, "tag list"))
-    return steps or [
-        NextStep(_("No tag stands out as poor. Review the most doubted rows to clean up the rest."), "review")
-    ]
-
-
-def _fix(quality: Quality, tag: TagQuality) -> str:
-    assert tag.precision
-    name = tag.tag.name
-    usual = next((m for m in quality.confusions if m.predicted == tag.tag and len(m.feedback_ids) > 1), None)
-    if usual:
-        fix = _("Tell the tagger how {tag} differs from {other}.", tag=name, other=usual.right.name)
-    else:
-        fix = _("Give the tagger a stricter definition of {tag}.", tag=name)
-    count = _(
-        "Only about {right:,} of its {rows:,} rows belong there.",
-        right=round(tag.precision.estimate * tag.rows),
-        rows=tag.rows,
-    )
-    return f"{fix} {count}"
+    return steps

@@ -1,18 +1,43 @@
-"""How many of a run's tags are right, overall and tag by tag."""
+"""How many of a run's tags are right, and how many of those that belong it has, overall and tag by tag."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 from faithfulness.domain import Tag
 from faithfulness.project import Project
-from faithfulness.quality import audit
-from faithfulness.stats.precision import MINIMUM_PART, AuditedRow, Estimate, Population, estimate_precision
-from faithfulness.store import Database, feedback, reviews, runs, tags, tallies
+from faithfulness.quality import audit, evidence, mistakes
+from faithfulness.quality.evidence import Footing, Known
+from faithfulness.quality.mistakes import Mistake
+from faithfulness.stats.precision import (
+    MINIMUM_AUDIT,
+    MINIMUM_PART,
+    AuditedRow,
+    Estimate,
+    Population,
+    borrowed_share,
+    estimate_precision,
+    estimate_recall,
+)
+from faithfulness.store import Database, reviews, runs, tags, tallies
 from faithfulness.store.runs import Run, StoredRow
-from faithfulness.store.tallies import Decided, TagTally
+from faithfulness.store.tallies import TagTally
 
-_QUOTES = 2
+Trials = Mapping[int, AuditedRow]
+"""One row's tags, given or belonging, and how each came out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Share(Estimate):
+    """An estimate, and the plain count behind it."""
+
+    hits: int
+    trials: int
+    borrowed: int = 0
+    """The trials in other runs' audits that it rests on as well."""
+    guessed: bool = False
+    """Whether it has so few trials of its own that it leans on the judge and on the other tags."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,19 +45,8 @@ class TagQuality:
     tag: Tag
     rows: int
     audited: int
-    precision: Estimate | None
-    supported: float | None
-    """The share that the judge supports, unchecked."""
-    wrong_quotes: Sequence[str]
-
-
-@dataclass(frozen=True, slots=True)
-class Mistake:
-    """How often reviewers gave a tag that the tagger had not, in place of a wrong one or besides the others."""
-
-    predicted: Tag | None
-    right: Tag
-    feedback_ids: Sequence[int]
+    precision: Share | None
+    recall: Share | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +55,22 @@ class Quality:
     tags: int
     unjudged: int
     supported: float | None
+    """The share that the judge supports, unchecked."""
     audit: audit.Audit
+    audited: int
+    """The rows that the figures rest on: the audit's, or more where complete reviews make a larger fair sample."""
+    outdated: int
     reviewers: Sequence[str]
-    precision: Estimate | None
+    precision: Share | None
+    recall: Share | None
+    footing: Footing
     by_tag: Sequence[TagQuality]
-    """Worst first, then those with too few reviews to say."""
-    confusions: Sequence[Mistake]
-    missed: Sequence[Mistake]
+    """Worst first, then those that no review speaks of."""
+    mistakes: Sequence[Mistake]
+
+    @property
+    def scored(self) -> list[TagQuality]:
+        return [tag for tag in self.by_tag if tag.precision or tag.recall]
 
 
 class AuditSample:
@@ -73,46 +96,106 @@ class AuditSample:
         return estimate_precision([self.audited(row) for row in self.rows], population)
 
 
+class _Outcomes:
+    """A run's own trials and those that it may borrow, for precision or for recall."""
+
+    def __init__(self, own: Sequence[Trials], lent: Sequence[tuple[Trials, float]]) -> None:
+        self.rows = [AuditedRow(len(row), sum(each.right for each in row.values())) for row in own]
+        self.by_tag: defaultdict[int, list[AuditedRow]] = defaultdict(list)
+        for id, trial in (pair for row in own for pair in row.items()):
+            self.by_tag[id].append(trial)
+        self._borrowed = Counter(id for row, _weight in lent for id in row)
+        self._hits, self._trials = defaultdict[int, float](float), defaultdict[int, float](float)
+        for row, weight in [*((row, 1.0) for row in own), *lent]:
+            for id, trial in row.items():
+                self._hits[id] += weight * trial.right
+                self._trials[id] += weight
+        enough = self._trials and len(own) + len(lent) >= MINIMUM_AUDIT
+        self._usual = sum(self._hits.values()) / sum(self._trials.values()) if enough else None
+
+    def share(self, tag_id: int, direct: Estimate | None, judges: float | None = None) -> Share | None:
+        """The `direct` estimate from its own trials, if there are enough for one."""
+        own = self.by_tag[tag_id]
+        if direct or self._usual is None or tag_id not in self._trials:
+            return _counted(direct, own) if direct else None
+        guess = fmean([self._usual, judges]) if judges else self._usual
+        found = borrowed_share(self._hits[tag_id], self._trials[tag_id], guess)
+        return replace(_counted(found, own), borrowed=self._borrowed[tag_id], guessed=True)
+
+
 def of_run(project: Project, run_id: int) -> Quality:
+    run = project.read(runs.existing, run_id)
+    complete, footing = evidence.audited(project, run), evidence.footing(project, run)
     with project.reading() as db:
-        run, tag_list = runs.existing(db, run_id), tags.by_id(db)
-        sample, by_tag = AuditSample(db, run_id), tallies.by_tag(db, run_id)
-        quotes = _wrong_quotes(db, sample.decided)
-        reviewers = reviews.reviewers_of(db, (row.feedback_id for row in sample.rows))
-    audited = defaultdict(list)
-    for row in sample.rows:
-        for id in row.tag_ids:
-            audited[id].append(sample.audited(row, [id]))
-    precision = sample.precision(run, by_tag)
-    qualities = [
-        TagQuality(
+        tag_list, sample, by_tag = tags.by_id(db), AuditSample(db, run_id), tallies.by_tag(db, run_id)
+        if from_audit := len(sample.rows) >= sum(bool(row.given) for row in complete):
+            given: list[Trials] = [
+                {id: sample.audited(row, [id]) for id in row.tag_ids} for row in sample.rows
+            ]
+        else:
+            given = [trials for row in complete if (trials := _given(row))]
+        ids = {row.feedback_id or 0 for row in sample.rows} | {row.feedback_id for row in complete}
+        outdated = max(sample.audit.outdated, tallies.outdated_among(db, ids))
+        reviewers, found = reviews.reviewers_of(db, ids), mistakes.among(db, sample.decided, tag_list)
+
+    lent = [(row, loan.weight) for loan in footing.loans for row in loan.rows]
+    precisions = _Outcomes(given, [(_given(row), weight) for row, weight in lent])
+    recalls = _Outcomes(list(map(_belonging, complete)), [(_belonging(row), weight) for row, weight in lent])
+    total, judged = sum(t.rows for t in by_tag.values()), sum(t.judged for t in by_tag.values())
+    rows = run.rows - run.no_feedback
+    recall = estimate_recall(recalls.rows, len(complete), rows)
+    if from_audit:
+        precision = sample.precision(run, by_tag)
+    else:
+        precision = estimate_precision(precisions.rows, Population(run.judgeable_rows, total))
+
+    def of_tag(id: int) -> TagQuality:
+        tally, own, having = (
+            by_tag.get(id, TagTally(0, 0, 0, None)),
+            precisions.by_tag[id],
+            recalls.by_tag[id],
+        )
+        right = precision and estimate_precision(
+            own, Population(tally.rows, tally.rows, tally.expected), MINIMUM_PART
+        )
+        caught = estimate_recall(having, len(complete), rows, MINIMUM_PART)
+        judges = tally.expected and tally.expected / tally.rows
+        return TagQuality(
             tag_list[id],
             tally.rows,
-            len(audited[id]),
-            precision
-            and estimate_precision(
-                audited[id], Population(tally.rows, tally.rows, tally.expected), MINIMUM_PART
-            ),
-            _supported([tally]),
-            quotes[id],
+            len(own),
+            precisions.share(id, right, judges) if tally.rows else None,
+            recalls.share(id, caught if len(complete) >= min(MINIMUM_AUDIT, rows) else None),
         )
-        for id, tally in by_tag.items()
-    ]
-    qualities.sort(key=lambda q: (q.precision.estimate if q.precision else 2, -q.rows))
-    total, judged = sum(t.rows for t in by_tag.values()), sum(t.judged for t in by_tag.values())
-    mistakes = _mistakes(sample.decided, tag_list)
+
     return Quality(
         run,
         total,
         total - judged,
-        _supported(list(by_tag.values())),
+        sum(tally.supported for tally in by_tag.values()) / judged if judged else None,
         sample.audit,
+        max(len(given), len(complete)),
+        outdated,
         reviewers,
-        precision,
-        qualities,
-        confusions=[mistake for mistake in mistakes if mistake.predicted],
-        missed=[mistake for mistake in mistakes if not mistake.predicted],
+        _counted(precision, precisions.rows) if precision else None,
+        _counted(recall, recalls.rows) if recall else None,
+        footing,
+        sorted(map(of_tag, {*by_tag, *recalls.by_tag} & tag_list.keys()), key=_worst_first),
+        found,
     )
+
+
+def _given(row: Known) -> Trials:
+    return {id: AuditedRow(1, id in row.right) for id in row.given if id <= row.last_tag_id}
+
+
+def _belonging(row: Known) -> Trials:
+    return {id: AuditedRow(1, id in row.given) for id in row.right}
+
+
+def _counted(found: Estimate, rows: Sequence[AuditedRow]) -> Share:
+    hits, trials = sum(row.right for row in rows), sum(row.tags for row in rows)
+    return Share(found.estimate, found.low, found.high, hits, trials)
 
 
 def _total(values: Iterable[float | None]) -> float | None:
@@ -120,35 +203,6 @@ def _total(values: Iterable[float | None]) -> float | None:
     return None if None in given else sum(value or 0 for value in given)
 
 
-def _supported(by_tag: Sequence[TagTally]) -> float | None:
-    judged = sum(tally.judged for tally in by_tag)
-    return sum(tally.supported for tally in by_tag) / judged if judged else None
-
-
-def _wrong_quotes(db: Database, decided: Sequence[Decided]) -> defaultdict[int, list[str]]:
-    seen: Counter[int] = Counter()
-    chosen = []
-    for d in decided:
-        if d.predicted and d.verdict == "no" and seen[d.tag_id] < _QUOTES:
-            seen[d.tag_id] += 1
-            chosen.append(d)
-    texts = feedback.texts(db, (d.feedback_id for d in chosen))
-    quotes = defaultdict(list)
-    for d in chosen:
-        quotes[d.tag_id].append(texts[d.feedback_id])
-    return quotes
-
-
-def _mistakes(decided: Sequence[Decided], tag_list: Mapping[int, Tag]) -> list[Mistake]:
-    """An added tag stands in for a rejected one of its kind. Without one, it was missed. The commonest first."""
-    rejected = defaultdict(list)
-    for d in decided:
-        if d.predicted and d.verdict == "no":
-            rejected[d.feedback_id].append(tag_list[d.tag_id])
-    found: defaultdict[tuple[Tag | None, Tag], list[int]] = defaultdict(list)
-    for d in decided:
-        if not d.predicted and d.verdict == "yes":
-            right = tag_list[d.tag_id]
-            wrong = next((tag for tag in rejected[d.feedback_id] if tag.kind == right.kind), None)
-            found[wrong, right].append(d.feedback_id)
-    return sorted((Mistake(*pair, ids) for pair, ids in found.items()), key=lambda m: -len(m.feedback_ids))
+def _worst_first(quality: TagQuality) -> tuple[float, int, str]:
+    shares = [share.estimate for share in (quality.precision, quality.recall) if share]
+    return min(shares, default=2), -quality.rows, quality.tag.name

@@ -2,29 +2,44 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from faithfulness import i18n
 from faithfulness.errors import JudgeError
-from faithfulness.i18n import _, percent
+from faithfulness.i18n import _, ngettext, percent
 from faithfulness.project import Project
-from faithfulness.quality import advice, precision, trend, wording
+from faithfulness.quality import advice, changes, counts, digest, precision, trend, wording
+from faithfulness.quality.changes import Changes
+from faithfulness.quality.counts import Counts
+from faithfulness.quality.scope import Scope
+from faithfulness.quality.wording import ends
 from faithfulness.runs import opinions
 from faithfulness.runs.status import row_counts
 from faithfulness.store import audits
 from faithfulness.text import shorten
 
+_COUNTS_IN_TEXT = 15
+_COUNTS_IN_A_CHAT = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    counts: Counts
+    changes: Changes | None
     quality: precision.Quality
     trends: Sequence[trend.Trend]
 
 
 def of_run(project: Project, run_id: int) -> Report:
-    return Report(precision.of_run(project, run_id), trend.of_run(project, run_id))
+    scope = Scope(run_id)
+    return Report(
+        counts.of_scope(project, scope),
+        changes.since_last(project, scope),
+        precision.of_run(project, run_id),
+        trend.of_run(project, run_id),
+    )
 
 
 def up_to_date(project: Project, run_id: int) -> Report:
@@ -42,30 +57,33 @@ def can_be_narrowed(project: Project, run_id: int) -> bool:
 
 
 def as_record(report: Report) -> dict[str, object]:
-    found = report.quality
+    found, counted = report.quality, digest.as_record(report.counts, report.changes)
     return {
         "run": found.run.name,
         "rows": found.run.rows,
         "tags": found.tags,
         "unjudged": found.unjudged,
         "judge_supports": found.supported,
-        "precision": found.precision and asdict(found.precision),
+        "precision": ends(found.precision),
+        "recall": ends(found.recall),
         "audit": {
             "drawn": found.audit.drawn,
             "reviewed": found.audit.reviewed,
             "disputed": found.audit.disputed,
-            "outdated": found.audit.outdated,
-            "used": len(found.audit.usable),
+            "outdated": found.outdated,
+            "used": found.audited,
         },
         "by_tag": [
             {
                 "tag": q.tag.name,
                 "rows": q.rows,
                 "audited": q.audited,
-                "precision": q.precision and asdict(q.precision),
+                "precision": ends(q.precision),
+                "recall": ends(q.recall),
             }
             for q in found.by_tag
         ],
+        **{key: counted[key] for key in ("against", "counts")},
     }
 
 
@@ -79,15 +97,38 @@ def as_text(report: Report) -> str:
     steps = [f"  - {step.text}" for step in advice.next_steps(found)]
     return "\n".join(
         [
-            f"{found.run.name}: {advice.headline(found)}",
+            _title(report),
+            "",
+            *digest.lines(report.counts, report.changes, _COUNTS_IN_TEXT),
+            "",
+            advice.headline(found),
             advice.footing(found),
+            advice.recall_headline(found),
+            advice.recall_footing(found),
             *advice.caveats(found),
             *(["", _("By tag, worst first"), *tags] if tags else []),
-            "",
-            _("What to do next"),
-            *steps,
+            *(["", _("What to do next"), *steps] if steps else []),
         ]
     )
+
+
+def as_chat(report: Report) -> str:
+    """A few plain lines, which read the same in any chat."""
+    found, moved = report.quality, report.changes
+    largest = [count for count in report.counts.in_use if not count.depth][:_COUNTS_IN_A_CHAT]
+    said = [_title(report)]
+    if moved:
+        said.append(digest.verdict(moved))
+        said += [
+            f"{digest.direction(change)} {change.now.tag.name}: {digest.movement(change)}"
+            for change in moved.movers[:_COUNTS_IN_A_CHAT]
+        ]
+    said.append(_("Largest: {tags}", tags=" · ".join(f"{c.tag.name} {digest.figure(c)}" for c in largest)))
+    if found.precision:
+        said.append(
+            " · ".join([advice.headline(found), *([advice.recall_headline(found)] if found.recall else [])])
+        )
+    return "\n".join([*said, *digest.footing(report.counts), *advice.caveats(found)])
 
 
 def as_html(report: Report) -> str:
@@ -98,14 +139,21 @@ def as_html(report: Report) -> str:
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
     return templates.get_template("report.html").render(
+        counts=report.counts,
+        changes=report.changes,
         quality=report.quality,
         trends=report.trends,
         language=i18n.language.get(),
         today=date.today().isoformat(),
         _=_,
         advice=advice,
+        digest=digest,
         wording=wording,
         percent=percent,
         row_counts=row_counts,
         shorten=shorten,
     )
+
+
+def _title(report: Report) -> str:
+    return f"{report.counts.run.name} · " + ngettext("{n} row", "{n} rows", report.counts.rows)

@@ -20,6 +20,10 @@ def interval(estimate: "Estimate") -> str:
     return _("{low} to {high}", low=percent(estimate.low), high=percent(estimate.high))
 
 
+def ends(estimate: "Estimate | None") -> dict[str, float] | None:
+    return {"estimate": estimate.estimate, "low": estimate.low, "high": estimate.high} if estimate else None
+
+
 def trend_title(trend: "Trend") -> str:
     return {
         "day": _("Tags that are right, by day"),

@@ -13,10 +13,11 @@ from faithfulness.stats.precision import IMAGINED_ROWS, MINIMUM_AUDIT
 from faithfulness.stats.samples import Flags, Labelled, Numbers, Tally, hints, likeness
 
 # Prior variances, as multiples of one row's noise: how far one tag's mistakes may depend on...
-_BY_TAG = 0.05  # ...another tag that the row was given,
+_BY_TAG = 0.05  # ...the tags that the row was given, or its having none,
 _BY_TEXT = 0.1  # ...the tags whose rows it reads like,
-_BY_NOTHING = 1.5  # ...and neither, times the square of the tag's share.
-_POOLED_PENALTY = 3.0
+_BY_NOTHING = 1.5  # ...and none of these, times the square of the tag's share.
+_POOLED_PENALTIES = (3.0, 3.0, 0.5)
+"""On the slopes that all tags share: of being given, of the hint, and of the hint on an untagged row."""
 
 _UNEXPLAINED = 0.85
 """The share of a row's noise that is left once its text and its other tags are known."""
@@ -80,20 +81,22 @@ class _Regression:
 
     def __init__(self, evidence: Evidence, unreviewed: Unreviewed) -> None:
         self.evidence, self.tally, self.repeats = evidence, unreviewed.tally, unreviewed.repeats
-        given, asked, tagged = evidence.rows.given.astype(np.float32), evidence.rows.asked, self.tally.tagged
-        hinted, all_hinted = _hints(evidence, unreviewed)
+        given, asked = evidence.rows.given.astype(np.float32), evidence.rows.asked
+        bare = ~evidence.rows.given.any(axis=1)
+        hinted, all_hinted, bare_hinted = _hints(evidence, unreviewed)
+        clues, totals = [given, hinted, hinted * bare[:, None]], [self.tally.tagged, all_hinted, bare_hinted]
 
         mistakes = evidence.rows.right - given
-        clues = np.stack([given[asked], hinted[asked]])
-        weighted = clues * np.broadcast_to(evidence.weights[:, None], asked.shape)[asked].astype(np.float32)
-        by_tag, by_hint = np.linalg.solve(
-            weighted @ clues.T + _POOLED_PENALTY * np.eye(2), weighted @ mistakes[asked]
-        ).tolist()
-        self.left = mistakes - by_tag * given - by_hint * hinted
-        self.pooled = (1 + by_tag) * tagged + by_hint * all_hinted
+        cells = np.stack([clue[asked] for clue in clues])
+        weighted = cells * np.repeat(evidence.weights, asked.sum(axis=1)).astype(np.float32)
+        slopes = np.linalg.solve(weighted @ cells.T + np.diag(_POOLED_PENALTIES), weighted @ mistakes[asked])
+        self.left = mistakes - np.tensordot(slopes.astype(np.float32), clues, 1)
+        self.pooled = self.tally.tagged + slopes @ totals
 
-        self.kernel = _BY_TAG * given @ given.T + _BY_TEXT * hinted @ hinted.T
-        self.towards = _BY_TAG * given @ tagged + _BY_TEXT * hinted @ all_hinted
+        self.kernel = _BY_TAG * (given @ given.T + np.outer(bare, bare)) + _BY_TEXT * hinted @ hinted.T
+        self.towards = (
+            _BY_TAG * (given @ totals[0] + bare * bare_hinted.sum()) + _BY_TEXT * hinted @ all_hinted
+        )
 
     def counts(self, rows: NDArray[np.intp], tags: NDArray[np.intp], moved: Numbers) -> list[Estimate]:
         evidence, size, cells = self.evidence, self.tally.rows, np.ix_(rows, tags)
@@ -129,16 +132,19 @@ class _Regression:
         return [_interval(*pair) for pair in zip(count.tolist(), variance.tolist(), strict=True)]
 
 
-def _hints(evidence: Evidence, unreviewed: Unreviewed) -> tuple[Numbers, Numbers]:
-    """Those of each audited row, and their total over the unreviewed rows."""
-    tally, audited = unreviewed.tally, len(evidence.rows)
-    if evidence.vectors is None or unreviewed.vectors is None or not len(unreviewed.given):
+def _hints(evidence: Evidence, unreviewed: Unreviewed) -> tuple[Numbers, Numbers, Numbers]:
+    """Those of each audited row, their total over the unreviewed rows, and over the untagged ones of those."""
+    tally, audited, sample = unreviewed.tally, len(evidence.rows), unreviewed.given
+    bare = (~sample.any(axis=1) * tally.rows / len(sample)).astype(np.float32)
+    if evidence.vectors is None or unreviewed.vectors is None:
         shares = (tally.tagged / max(tally.tagged.sum(), 1)).astype(np.float32)
-        return np.tile(shares, (audited, 1)), shares * tally.rows
-    given = np.vstack([evidence.rows.given, unreviewed.given])
-    hinted = hints(likeness(given, np.vstack([evidence.vectors, unreviewed.vectors])))
+        return np.tile(shares, (audited, 1)), shares * tally.rows, shares * bare.sum()
+    hinted = hints(
+        likeness(np.vstack([evidence.rows.given, sample]), np.vstack([evidence.vectors, unreviewed.vectors]))
+    )
     # The tagger's counts are known exactly, so the sample has to supply only the difference.
-    return hinted[:audited], tally.tagged + tally.rows * (hinted[audited:] - unreviewed.given).mean(axis=0)
+    total = tally.tagged + tally.rows * (hinted[audited:] - sample).mean(axis=0)
+    return hinted[:audited], total, bare @ hinted[audited:]
 
 
 def _beyond_chance(usual: Tally, now: Tally) -> Numbers:

@@ -88,23 +88,24 @@ def estimate_precision(
 
 
 def estimate_recall(
-    audited: Sequence[AuditedRow], rows: int, minimum: int = MINIMUM_AUDIT
+    audited: Sequence[AuditedRow], sampled: int, rows: int, minimum: int = MINIMUM_AUDIT
 ) -> Estimate | None:
-    """Right predicted tags over all that belong, from a simple random sample of `rows`.
+    """Right predicted tags over all that belong, from a simple random sample of `sampled` of the `rows`.
 
     Here a row's `tags` are those that belong to it, and `right` those of them that the tagger gave.
+    Rows to which none belongs may be left out of `audited`.
     """
     having = [row for row in audited if row.tags]
     if not having:
         return None
     tags = sum(row.tags for row in having)
     share = sum(row.right for row in having) / tags
-    if len(audited) >= rows:
+    if sampled >= rows:
         return Estimate(share, share, share)
     if len(having) < max(minimum, _ROWS_FOR_A_SPREAD):
         return None
     spread = _spread([row.right - share * row.tags for row in having], fitted=1)
-    return share_interval(share, tags / _design_effect(having, share, spread) / (1 - len(audited) / rows))
+    return share_interval(share, tags / _design_effect(having, share, spread) / (1 - sampled / rows))
 
 
 def borrowed_share(hits: float, trials: float, guess: float) -> Estimate:

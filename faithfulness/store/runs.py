@@ -41,6 +41,8 @@ class Run:
     max_cost: float | None
     learned: int | None
     created_at: str
+    new_tagger: bool
+    """Whether someone has marked that the tagger changed with this run."""
 
     @property
     def judgeable_rows(self) -> int:
@@ -212,6 +214,10 @@ def column_values(db: Database, run_id: int, position: int) -> list[str]:
 
 def rename(db: Database, run_id: int, name: str) -> None:
     db.execute("UPDATE runs SET name = ? WHERE id = ?", [name, run_id])
+
+
+def mark_new_tagger(db: Database, run_id: int, changed: bool) -> None:
+    db.execute("UPDATE runs SET new_tagger = ? WHERE id = ?", [changed, run_id])
 
 
 def set_goal(db: Database, run_id: int, goal: Goal | None, stopped_because: str = "") -> None:

@@ -1,13 +1,19 @@
 """Counts over a whole run, for the statistics."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from faithfulness.domain import Verdict
+from faithfulness.store.database import listed, one
+
+_SHUFFLED = "(number * 2654435761) % 4294967296"
+"""Knuth's multiplicative hash, which spreads any start of this order evenly over a file."""
+_PROBED_ROWS = 100
 
 Uses = Mapping[int, int]
 """On how many of a feedback's rows each tag stands, by the tag's id."""
@@ -84,3 +90,82 @@ def side_by_side(db: Database, first_id: int, second_id: int) -> Iterator[tuple[
     ):
         shared = min(in_first, in_second)
         yield id, shared, uses(first, in_first, shared), uses(second, in_second, shared)
+
+
+def answers(db: Database, run_id: int) -> tuple[list[int], list[int], list[tuple[int, ...]]]:
+    """Of the rows with feedback, shuffled: their feedback ids, and their places among the distinct sets of tags."""
+    places: dict[str, int] = {}
+    found = db.execute(
+        f"SELECT feedback_id, tags FROM rows WHERE run_id = ? AND feedback_id NOTNULL ORDER BY {_SHUFFLED}",
+        [run_id],
+    ).fetchall()
+    chosen = [places.setdefault(tags, len(places)) for _id, tags in found]
+    return [id for id, _tags in found], chosen, list(map(tuple, json.loads(f"[{','.join(places)}]")))
+
+
+def column(db: Database, run_id: int, position: int) -> list[str]:
+    """A column's values, in the order of `answers`."""
+    found = db.execute(
+        f"SELECT json_extract(columns, ?) FROM rows WHERE run_id = ? AND feedback_id NOTNULL ORDER BY {_SHUFFLED}",
+        [f"$[{position}]", run_id],
+    )
+    return [value for (value,) in found]
+
+
+def holders(db: Database, run_id: int) -> list[set[int]]:
+    """For some rows spread evenly over a run, the ids of the other runs that hold their feedback."""
+    last = one(db, "SELECT max(number) FROM rows WHERE run_id = ?", run_id)
+    numbers = {1 + last * step // _PROBED_ROWS for step in range(_PROBED_ROWS)}
+    found = db.execute(
+        """SELECT (SELECT json_group_array(c.run_id) FROM cases AS c JOIN runs ON runs.id = c.run_id
+                   WHERE c.feedback_id = rows.feedback_id AND c.run_id != rows.run_id AND NOT pasted)
+           FROM json_each(?) CROSS JOIN rows ON run_id = ? AND number = value WHERE feedback_id NOTNULL""",
+        [listed(numbers), run_id],
+    )
+    return [set(json.loads(ids)) for (ids,) in found]
+
+
+def right_tags(db: Database, feedback_ids: Iterable[int]) -> dict[int, tuple[int, ...]]:
+    found: defaultdict[int, tuple[int, ...]] = defaultdict(tuple)
+    for id, tag_id in db.execute(
+        """SELECT feedback_id, tag_id FROM json_each(?) CROSS JOIN decisions ON feedback_id = value
+           WHERE verdict = 'yes'""",
+        [listed(feedback_ids)],
+    ):
+        found[id] += (tag_id,)
+    return dict(found)
+
+
+def rows_among(db: Database, feedback_ids: Iterable[int]) -> dict[int, int]:
+    """How many rows each run has with this feedback."""
+    sql = "SELECT run_id, sum(rows) FROM json_each(?) CROSS JOIN cases ON feedback_id = value GROUP BY run_id"
+    return dict(db.execute(sql, [listed(feedback_ids)]))
+
+
+def audited_runs(db: Database) -> set[int]:
+    return {id for (id,) in db.execute("SELECT id FROM runs WHERE id IN (SELECT run_id FROM audit_rows)")}
+
+
+def run_ids(db: Database) -> list[int]:
+    return [id for (id,) in db.execute("SELECT id FROM runs WHERE NOT pasted")]
+
+
+def marks(db: Database) -> list[tuple[object, ...]]:
+    """What the revision does not count: each run's audit and judging, and complete reviews that decide no tag."""
+    return [
+        *db.execute(
+            """SELECT id, name, new_tagger, goal, progress, learned ISNULL,
+                      (SELECT max(position) FROM audit_rows WHERE run_id = runs.id) FROM runs WHERE NOT pasted"""
+        ),
+        *db.execute("SELECT (SELECT max(id) FROM complete_reviews), (SELECT max(rowid) FROM undos)"),
+    ]
+
+
+def outdated_among(db: Database, feedback_ids: Iterable[int]) -> int:
+    """How many of them have a tag that was reviewed under an earlier definition."""
+    return one(
+        db,
+        """SELECT count(DISTINCT feedback_id) FROM json_each(?) CROSS JOIN decisions ON feedback_id = value
+           JOIN tags ON tags.id = tag_id WHERE tag_revision < revision""",
+        listed(feedback_ids),
+    )

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from faithfulness.i18n import _
-from faithfulness.quality import report
+from faithfulness.quality import precision, report, trend
 from faithfulness.runs import opinions, status
 from faithfulness.ui import session
 from faithfulness.ui.quality import views
@@ -17,12 +17,13 @@ with heading, st.container(width=240):
 being_judged = status.is_going(project, run.id)
 if report.can_be_narrowed(project, run.id) and not being_judged:
     opinions.keep_up(project, run.id, whole=True)
-made = report.of_run(project, run.id)
-quality = made.quality
+quality = precision.of_run(project, run.id)
 
 with heading:
     actions.download(
-        _("Download the report"), f"{run.name}.html", lambda file: file.write(report.as_html(made).encode())
+        _("Download the report"),
+        f"{run.name}.html",
+        lambda file: file.write(report.as_html(report.of_run(project, run.id)).encode()),
     )
 
 with st.container(border=True, gap="xsmall"):
@@ -35,22 +36,15 @@ with st.container(border=True, gap="xsmall"):
         )
 
 if quality.precision:
-    worst, steps = st.columns(2, border=True)
-    with worst:
-        views.worst_tags(quality)
-    with steps:
-        views.next_steps(project, quality)
-    views.by_tag(quality)
-    for trend in made.trends:
-        views.trend(trend)
+    views.next_steps(project, quality)
 else:
     with st.container(border=True):
         st.header(_("Get a real figure"), anchor=False)
         views.audit(project, quality)
 
-if quality.precision or quality.confusions or quality.missed:
-    confused, missed = st.columns(2, gap="large")
-    with confused:
-        views.mistakes(run.id, quality.confusions, _("Mistaken for another"))
-    with missed:
-        views.mistakes(run.id, quality.missed, _("Often missed"))
+if quality.mistakes:
+    views.mistakes(quality)
+if quality.scored:
+    views.by_tag(quality)
+for each in trend.of_run(project, run.id):
+    views.trend(each)

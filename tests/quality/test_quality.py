@@ -5,7 +5,7 @@ import pytest
 
 from faithfulness.domain import Review, Row, Tag
 from faithfulness.library import tag_list
-from faithfulness.quality import audit, comparison, precision, report, trend, trust
+from faithfulness.quality import advice, audit, comparison, precision, report, trend, trust
 from faithfulness.review import review_import
 from tests.support import imported, judged, review, rows_of
 
@@ -99,8 +99,7 @@ def test_added_tags_show_confusions_and_misses(project):
     review(project, "slow", "Wish", "yes", added=True)
     review(project, "slow", "Search", "yes", added=True)
     found = precision.of_run(project, run.id)
-    assert [(m.predicted.name, m.right.name) for m in found.confusions] == [("BUG", "Wish")]
-    assert [m.right.name for m in found.missed] == ["Search"]
+    assert list(map(advice.mistake, found.mistakes)) == ["BUG, should be Wish", "Search was missed"]
 
 
 def test_the_html_report_quotes_as_text_and_fetches_nothing(project):

@@ -194,10 +194,10 @@ def test_the_interval_of_recall_holds_the_truth(size):
     belonging = draw.choices([0, 1, 2, 4], [1, 5, 3, 1], k=1000)
     rows = [AuditedRow(tags, tags if draw.random() < 0.7 else draw.randint(0, tags)) for tags in belonging]
     truth = sum(row.right for row in rows) / sum(belonging)
-    found = [estimate_recall(draw.sample(rows, size), len(rows)) for _ in range(500)]
+    found = [estimate_recall(draw.sample(rows, size), size, len(rows)) for _ in range(500)]
     assert sum(each.low <= truth <= each.high for each in found if each) >= 0.93 * sum(map(bool, found))
-    assert estimate_recall(rows, len(rows)) == Estimate(truth, truth, truth)
-    assert estimate_recall(rows[:19], len(rows)) is None
+    assert estimate_recall(rows, len(rows), len(rows)) == Estimate(truth, truth, truth)
+    assert estimate_recall(rows[:19], 19, len(rows)) is None
 
 
 def test_an_audit_is_enough_once_more_rows_would_hardly_narrow_it():

@@ -1,37 +1,55 @@
 """The parts of the Quality page. Each figure links to the rows behind it."""
 
-from collections.abc import Sequence
-
 import streamlit as st
+from markupsafe import Markup
 
-from faithfulness.i18n import _
+from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
 from faithfulness.quality import advice, wording
-from faithfulness.quality.precision import Mistake, Quality
+from faithfulness.quality.precision import Quality, Share
 from faithfulness.quality.trend import Trend
 from faithfulness.text import shorten
 from faithfulness.ui.widgets import audit_controls, charts, links, show
 
-_MISTAKES = 6
-
 
 def answer(quality: Quality) -> None:
-    run_id = quality.run.id
-    show.text(advice.headline(quality), "headline")
-    if quality.precision:
-        st.html(show.range_bar(quality.precision))
-        show.lines(
-            [advice.footing(quality)],
-            [
-                show.quiet(_("Audit verdicts: {names}", names=", ".join(quality.reviewers))),
-                show.quiet(show.anchor(_("See the rows"), links.rows_address(run_id, state="audited"))),
-            ],
+    run_id, precision, recall = quality.run.id, quality.precision, quality.recall
+    if not precision:
+        show.text(advice.headline(quality), "headline")
+        if quality.supported is not None:
+            show.notice(advice.footing(quality), "warning")
+            show.line(
+                show.anchor(_("See the tags that it rejects"), links.rows_address(run_id, verdict="no"))
+            )
+    else:
+        right, found = st.columns(2, gap="large")
+        with right, st.container(gap="xsmall"):
+            _figure(advice.headline(quality), precision, advice.footing(quality))
+            show.text(
+                _("{count} reviewed tags were right (precision).", count=advice.behind(precision)), "quiet"
+            )
+        with found, st.container(gap="xsmall"):
+            _figure(advice.recall_headline(quality), recall, advice.recall_footing(quality))
+            if recall:
+                show.text(_("The tagger gave {count} (recall).", count=advice.behind(recall)), "quiet")
+        show.line(
+            show.quiet(_("Audit verdicts: {names}", names=", ".join(quality.reviewers))),
+            show.quiet(show.anchor(_("See the rows"), _audited_rows(quality))),
         )
-    elif quality.supported is not None:
-        show.notice(advice.footing(quality), "warning")
-        show.line(show.anchor(_("See the tags that it rejects"), links.rows_address(run_id, verdict="no")))
     for caveat in advice.caveats(quality):
         show.notice(caveat, "warning")
+
+
+def _figure(headline: str, share: Share | None, footing: str) -> None:
+    show.text(headline, "feedback")
+    if share:
+        st.html(show.range_bar(share))
+    show.text(footing)
+
+
+def _audited_rows(quality: Quality, tag_id: int | None = None) -> str:
+    from_audit = quality.audited <= quality.audit.reviewed
+    return links.rows_address(quality.run.id, state="audited" if from_audit else "reviewed", tag=tag_id)
 
 
 def audit(project: Project, quality: Quality) -> None:
@@ -48,78 +66,67 @@ def audit(project: Project, quality: Quality) -> None:
             audit_controls.draw(project, quality)
 
 
-def worst_tags(quality: Quality) -> None:
-    st.header(_("The worst tags"), anchor=False)
-    worst = advice.worst(quality)
-    for tag in worst:
-        address = links.rows_address(quality.run.id, state="audited", tag=tag.tag.id)
-        quotes = (_("Wrongly on: “{feedback}”", feedback=shorten(text, 80)) for text in tag.wrong_quotes[:1])
-        show.lines(
-            [show.anchor(show.strong(tag.tag.name), address), advice.verdict_on(tag)],
-            [show.quiet(quote) for quote in quotes],
-        )
-    if not worst:
-        rated = any(tag.precision for tag in quality.by_tag)
-        st.write(_("No tag stands out as poor.") if rated else _("Too few reviews to rank the tags."))
-
-
 def next_steps(project: Project, quality: Quality) -> None:
-    st.header(_("What to do next"), anchor=False)
-    for number, step in enumerate(advice.next_steps(quality), 1):
-        queue = links.address("review", run=quality.run.id, tag=step.tag_id)
-        link = {
-            "audit": "",  # Its button follows the list.
-            "tag": show.anchor(_("Review its rows"), queue),
-            "tag list": show.anchor(_("Open the tag list"), links.address("tags")),
-            "review": show.anchor(_("Review"), queue),
-        }[step.leads_to]
-        show.line(show.strong(f"{number}.") + f" {step.text} " + link)
+    for step in advice.next_steps(quality):
+        if step.leads_to == "tag list":
+            show.line(step.text, show.anchor(_("Open the tag list"), links.address("tags")))
     audit(project, quality)
 
 
-def by_tag(quality: Quality) -> None:
-    st.header(_("By tag, worst first"), anchor=False)
-    run_id = quality.run.id
-    show.table(
-        [
-            _("Tag"),
-            _("Rows"),
-            _("Audited"),
-            _("Share right"),
-            _("From 0 to 100%"),
-            _("Rows once wrong ones are out"),
-        ],
-        [
-            (
-                tag.tag.name,
-                show.anchor(f"{tag.rows:,}", links.rows_address(run_id, tag=tag.tag.id)),
-                show.anchor(f"{tag.audited:,}", links.rows_address(run_id, state="audited", tag=tag.tag.id)),
-                show.share(tag.precision, _("Too few reviews")),
-                show.range_bar(tag.precision),
-                advice.remaining(tag),
-            )
-            for tag in quality.by_tag
-        ],
-        _("By tag, worst first"),
-    )
-
-
-def mistakes(run_id: int, found: Sequence[Mistake], title: str) -> None:
+def mistakes(quality: Quality) -> None:
+    title = _("The commonest mistakes")
     st.header(title, anchor=False)
-    if not found:
-        st.caption(_("None yet. These come from the tags that reviewers add."))
-        return
+    st.caption(
+        _("Open a tag to sharpen its definition or add a rule, for the judge and for the tagger's prompt.")
+    )
     show.table(
-        [_("Tag"), _("In reviewed rows")],
+        [_("Mistake"), _("In reviewed rows"), _("Such as")],
         [
             (
-                advice.mistake(m),
-                show.anchor(f"{len(m.feedback_ids):,}", links.feedback_address(run_id, m.feedback_ids)),
+                Markup(advice.mistake(m, links.tag)),
+                show.anchor(
+                    f"{len(m.feedback_ids):,}", links.feedback_address(quality.run.id, m.feedback_ids)
+                ),
+                show.quiet(shorten(m.quote, 90)),
             )
-            for m in found[:_MISTAKES]
+            for m in quality.mistakes
         ],
         title,
     )
+
+
+def by_tag(quality: Quality) -> None:
+    title = _("By tag, worst first")
+    st.header(title, anchor=False)
+
+    def cell(share: Share | None, tag_id: int) -> Markup:
+        if not share:
+            return show.quiet("–")
+        behind = advice.behind(share) + ("*" if share.guessed else "")
+        linked = show.anchor(behind, _audited_rows(quality, tag_id)) if share.trials else behind
+        return Markup("{} {}").format(show.share(share), show.quiet(linked))
+
+    show.table(
+        [_("Tag"), _("Rows tagged"), _("Right when given"), _("Found when it belongs")],
+        [
+            (
+                links.tag(q.tag),
+                show.anchor(f"{q.rows:,}", links.rows_address(quality.run.id, tag=q.tag.id)),
+                cell(q.precision, q.tag.id),
+                cell(q.recall, q.tag.id),
+            )
+            for q in quality.scored
+        ],
+        title,
+    )
+    if any(share and share.guessed for q in quality.scored for share in (q.precision, q.recall)):
+        show.text(
+            _("* Few reviewed rows, so the figure also leans on the judge and on the other tags."), "quiet"
+        )
+    if unscored := len(quality.by_tag) - len(quality.scored):
+        show.text(
+            ngettext("No audit has met {n} more tag.", "No audit has met {n} more tags.", unscored), "quiet"
+        )
 
 
 def trend(found: Trend) -> None:

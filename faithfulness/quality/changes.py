@@ -1,0 +1,114 @@
+"""What rose and fell against an earlier run or week, and each tag's share over time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from faithfulness.project import Project
+from faithfulness.quality import counts, succession
+from faithfulness.quality.counts import Count, Counts
+from faithfulness.quality.scope import Scope, calendar, rows_of
+from faithfulness.stats.movers import Counted, Direction, movers
+from faithfulness.stats.samples import Tally
+from faithfulness.store import runs
+
+_POINTS = 12
+_RETAGGED = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    before: Count
+    now: Count
+    share_before: float
+    share: float
+    moved: Direction | None
+    """None where the difference could be chance."""
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    before: Counts
+    now: Counts
+    same_tagger: bool
+    by_tag: Sequence[Change]
+    """In the order of the counts."""
+
+    @property
+    def movers(self) -> list[Change]:
+        """Rises before falls, and the largest first."""
+        moved = [change for change in self.by_tag if change.moved]
+        return sorted(moved, key=lambda c: (c.moved != "up", -abs(c.share - c.share_before)))
+
+
+def since_last(project: Project, scope: Scope) -> Changes | None:
+    """Against the week or run before, if there is one."""
+    earlier = before(project, scope)
+    return between(project, earlier[0], scope) if earlier else None
+
+
+def before(project: Project, scope: Scope, limit: int = 1) -> list[Scope]:
+    """The like scopes in earlier weeks of the file, or else in earlier runs, newest first."""
+    run = project.read(runs.existing, scope.run_id)
+    if scope.week and (dated := calendar(project, run)) and min(dated.weeks) < scope.week:
+        return [replace(scope, week=week) for week in reversed(dated.weeks) if week < scope.week][:limit]
+    return [in_run(scope, other.id) for other in islice(succession.weeks_before(project, run), limit)]
+
+
+def in_run(scope: Scope, run_id: int) -> Scope:
+    return replace(scope, run_id=run_id, week=None)
+
+
+def between(project: Project, earlier: Scope, later: Scope) -> Changes:
+    old, new = counts.of_scope(project, earlier), counts.of_scope(project, later)
+    old_by_id = {count.tag.id: count for count in old.by_tag}
+    pairs = [(old_by_id[count.tag.id], count) for count in new.by_tag if count.tag.id in old_by_id]
+    same_tagger = _same_tagger(project, old, new)
+    if not (pairs and old.rows and new.rows):
+        return Changes(old, new, same_tagger, [])
+    was, now = zip(*pairs, strict=True)
+    moved = movers(_counted(old.rows, was), _counted(new.rows, now), same_tagger=same_tagger)
+    by_tag = [
+        Change(first, second, first.estimate / old.rows, second.estimate / new.rows, direction)
+        for (first, second), direction in zip(pairs, moved, strict=True)
+    ]
+    return Changes(old, new, same_tagger, by_tag)
+
+
+def history(project: Project, scope: Scope) -> list[Counts]:
+    """Oldest first, up to this scope. A file that spans weeks and follows no other is shown week by week."""
+    earlier = before(project, scope, _POINTS - 1)
+    if (
+        not earlier
+        and not scope.week
+        and (dated := calendar(project, project.read(runs.existing, scope.run_id)))
+    ):
+        scope = replace(scope, week=max(dated.weeks))
+        earlier = before(project, scope, _POINTS - 1)
+    found = (counts.of_scope(project, each) for each in (*reversed(earlier), scope))
+    return [each for each in found if each.rows]
+
+
+def _counted(rows: int, by_tag: Sequence[Count]) -> Counted:
+    return Counted(
+        Tally(rows, np.array([count.tagged for count in by_tag])), [count.interval for count in by_tag]
+    )
+
+
+def _same_tagger(project: Project, old: Counts, new: Counts) -> bool:
+    """Not if someone marked a change, an audit found one, or they tag the same feedback differently."""
+    if old.run.id == new.run.id:
+        return True
+    first, second = sorted((old, new), key=lambda each: each.run.id)
+    if first.run.id not in {run.id for run in succession.of_one_tagger(project, second.run)[0]}:
+        return False
+    if (cut := second.footing.contradicted) and first.run.id <= cut.id < second.run.id:
+        return False
+    if succession.overlaps(project, second.run).get(first.run.id, 0) < succession.MOST:
+        return True
+    earlier = {(id, frozenset(given)) for id, given in rows_of(project, first.run).pairs()}
+    rows = rows_of(project, second.run)
+    shared = rows[rows.among(id for id, _given in earlier)].pairs()
+    return sum((id, frozenset(given)) not in earlier for id, given in shared) <= _RETAGGED * len(shared)
