@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
@@ -102,7 +103,7 @@ def cut_everywhere(db: Database, cut: Callable[[str], str]) -> int:
 
     The schema lists the columns, so that a new one cannot be forgotten.
     """
-    db.conn.create_function("cut", 1, lambda value: _cut_value(value, cut), deterministic=True)
+    db.conn.create_function("cut", 1, lru_cache(1024)(partial(_cut_value, cut=cut)), deterministic=True)
     db.execute("DELETE FROM exchanges WHERE cut(prompt) != prompt OR cut(reply) != reply")
     flagged = db.execute("UPDATE rules SET flagged = 1 WHERE cut(text) != text RETURNING ended_at").fetchall()
     with _history_unlocked(db):

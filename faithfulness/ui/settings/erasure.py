@@ -8,22 +8,23 @@ from faithfulness.i18n import _, ngettext
 from faithfulness.library import erasure
 from faithfulness.library.erasure import Match
 from faithfulness.store import feedback
-from faithfulness.text import shorten
 from faithfulness.ui import session
 from faithfulness.ui.widgets import actions, grids, links, show
 from faithfulness.ui.widgets.actions import on
 from faithfulness.workspace import Workspace
 
-_WORDS, _FOUND = "erasure words", "erasure found"
+_WORDS, _NEXT_WORDS, _FOUND = "erasure words", "next erasure words", "erasure found"
 
 
 def draw(workspace: Workspace) -> None:
     # A link names the feedback by its id, since a browser's history would keep the words.
     if id := links.number("erase"):
-        st.session_state[_WORDS] = shorten(
-            session.project().read(feedback.texts, [id]).get(id, ""), 1000
-        ).rstrip("…")
+        st.session_state[_NEXT_WORDS] = " ".join(
+            session.project().read(feedback.texts, [id]).get(id, "").split()
+        )
         links.put("erase", None)
+    if _NEXT_WORDS in st.session_state:
+        st.session_state[_WORDS] = st.session_state.pop(_NEXT_WORDS)
         _forget()
     with st.container(border=True):
         st.header(_("Erasure request"), anchor=False)
@@ -93,19 +94,6 @@ def _nothing_found(workspace: Workspace) -> None:
 
 
 def _confirm(workspace: Workspace, chosen: Sequence[Match]) -> None:
-    def erase() -> None:
-        st.session_state[_WORDS] = ""
-        _forget()
-        flagged = erasure.carry_out(workspace, chosen)
-        actions.tell(_("Deleted for good. Backups and exports made earlier still hold it."))
-        if flagged:
-            message = ngettext(
-                "{n} rule quoted it, and is out of use until it is reworded. The Tags page shows it.",
-                "{n} rules quoted it, and are out of use until they are reworded. The Tags page shows them.",
-                flagged,
-            )
-            actions.tell(message, "warning")
-
     losses = erasure.losses(workspace, chosen)
     show.table(
         [_("What will go"), _("Rows"), _("Feedback texts"), _("Reviews")],
@@ -127,4 +115,20 @@ def _confirm(workspace: Workspace, chosen: Sequence[Match]) -> None:
     if erasure.upgrade_copies(workspace):
         also += " " + _("The copy that was saved before an upgrade is deleted too.")
     show.text(also, "quiet")
-    st.button(_("Delete for good"), type="primary", icon=":material/delete_forever:", on_click=on(erase))
+    if st.button(_("Delete for good"), type="primary", icon=":material/delete_forever:"):
+        with st.spinner(_("Deleting…"), show_time=True):
+            on(_erase, workspace, chosen)()
+        st.rerun()
+
+
+def _erase(workspace: Workspace, chosen: Sequence[Match]) -> None:
+    st.session_state[_NEXT_WORDS] = ""
+    flagged = erasure.carry_out(workspace, chosen)
+    actions.tell(_("Deleted for good. Backups and exports made earlier still hold it."))
+    if flagged:
+        message = ngettext(
+            "{n} rule quoted it, and is out of use until it is reworded. The Tags page shows it.",
+            "{n} rules quoted it, and are out of use until they are reworded. The Tags page shows them.",
+            flagged,
+        )
+        actions.tell(message, "warning")

@@ -24,7 +24,13 @@ if TYPE_CHECKING:
 def button(project: Project, tag: Tag, wanted: "Wanted", label: str) -> None:
     if session.judge().asks_a_model:
         name = f"draft {wanted} {tag.id}"
-        st.button(label, name, icon=":material/auto_awesome:", type="tertiary", on_click=on(actions.open_dialog, name))
+        st.button(
+            label,
+            name,
+            icon=":material/auto_awesome:",
+            type="tertiary",
+            on_click=on(actions.open_dialog, name),
+        )
         actions.dialog(name, label, partial(_ask, project, tag, wanted))
 
 
@@ -41,8 +47,9 @@ def waiting(
         held[:] = [other for other in held if other != proposal]
 
     def take(proposal: Proposal) -> None:
-        accept(proposal)
-        discard(proposal)
+        if proposal in _held(project, tag, wanted):
+            accept(proposal)
+            discard(proposal)
 
     for proposal in held:
         key = f"{wanted} {hash(proposal.text)}"
@@ -65,7 +72,11 @@ def _held(project: Project, tag: Tag, wanted: "Wanted") -> list[Proposal]:
 def _ask(project: Project, tag: Tag, wanted: "Wanted") -> None:
     judge, held = session.judge(), _held(project, tag, wanted)
     quoted = drafting.quote(project, tag, wanted, judge)
-    st.write(_("The model reads half of this tag's overrides, with their reasons. The others stay to test its draft."))
+    st.write(
+        _(
+            "The model reads half of this tag's overrides, with their reasons. The others stay to test its draft."
+        )
+    )
     show.notice(quoted.in_advance)
     if st.button(_("Send"), type="primary"):
         with st.spinner(_("Drafting…"), show_time=True):

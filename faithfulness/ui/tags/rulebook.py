@@ -1,12 +1,12 @@
 """Writing rules, rewording them, and making them from reviewers' reasons."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
 
 import streamlit as st
 
 from faithfulness import limits
 from faithfulness.domain import Rule, Tag
+from faithfulness.errors import UserError
 from faithfulness.i18n import _, ngettext
 from faithfulness.library import changes, reasons
 from faithfulness.project import Project
@@ -61,11 +61,17 @@ def of_project(project: Project, listed: Mapping[int, Tag]) -> None:
         offers, rows = reasons.offered(project), st.container(gap="xsmall")
         for reason in actions.paged(offers, _REASONS_A_PAGE, "offers"):
             with rows:
-                _reason(project, reason, tag_links.tag(listed[reason.tag_id]) if reason.tag_id else _("All tags"))
+                _reason(
+                    project, reason, tag_links.tag(listed[reason.tag_id]) if reason.tag_id else _("All tags")
+                )
         if not offers:
             show.text(_("None now. A reason that reviewers repeat is offered here as a rule."), "quiet")
     by_tag = [
-        (tag_links.tag(listed[w.rule.tag_id]), w.rule.text, show.pill(_("reword it"), "warning") if w.flagged else "")
+        (
+            tag_links.tag(listed[w.rule.tag_id]),
+            w.rule.text,
+            show.pill(_("reword it"), "warning") if w.flagged else "",
+        )
         for w in sorted(wordings, key=lambda wording: wording.rule.tag_id or 0)
         if w.rule.tag_id in listed and not w.ended_at
     ]
@@ -105,27 +111,45 @@ def _rule(project: Project, wording: Wording, tag: Tag | None) -> None:
     with st.container(gap="xxsmall", key=f"rule-{rule.id}"):
         show.text(rule.text, "quote")
         if wording.flagged:
-            show.notice(_("It quoted feedback that has been erased. It is out of use until it is reworded."), "warning")
+            show.notice(
+                _("It quoted feedback that has been erased. It is out of use until it is reworded."),
+                "warning",
+            )
         with st.container(horizontal=True, gap="small"):
-            with st.popover(_("Reword"), icon=":material/edit:", type="tertiary", key=f"reword {key}"), st.form(f"form {key}", border=False, width=420):
+            with (
+                st.popover(_("Reword"), icon=":material/edit:", type="tertiary", key=f"reword {key}"),
+                st.form(f"form {key}", border=False, width=420),
+            ):
                 st.text_area(_("Rule"), rule.text, max_chars=limits.RULE_CHARACTERS, key=key)
                 st.form_submit_button(_("Save rule"), type="primary", on_click=on(reword))
             if tag and not wording.flagged and session.judge().asks_a_model:
                 trial.button(project, _("Did it help?"), rule.text, changes.rule(tag, rule, wording.rests_on))
-            st.button(_("Remove"), f"remove {key}", icon=":material/delete:", type="tertiary", on_click=on(remove))
+            st.button(
+                _("Remove"), f"remove {key}", icon=":material/delete:", type="tertiary", on_click=on(remove)
+            )
 
 
 def _reason(project: Project, reason: reasons.Reason, about: str = "") -> None:
+    erasures = project.revision().erasures
+
+    def make() -> None:
+        if project.revision().erasures != erasures:  # The reason on the screen may quote it.
+            raise UserError(_("Feedback was erased meanwhile, so nothing was saved. Look once more."))
+        _add(project, reason.text, reason.tag_id)
+
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         times = ngettext("Given on {n} row", "Given on {n} rows", reason.rows)
         show.lines([reason.text], [about, show.pill(times, "info") if reason.offered else show.quiet(times)])
-        make = partial(_add, project, reason.text, reason.tag_id)
         st.button(_("Make it a rule"), f"make {hash(reason[:2])}", size="medium", on_click=on(make))
 
 
 def _add(project: Project, text: str, tag_id: int | None, rests_on: Collection[int] = ()) -> None:
     if project.write(rules.add, text, tag_id, session.reviewer(), rests_on):
-        actions.tell(_("It is a rule now. A language model that judges sees it, as do reviewers and the tagger's prompt."))
+        actions.tell(
+            _(
+                "It is a rule now. A language model that judges sees it, as do reviewers and the tagger's prompt."
+            )
+        )
     else:
         actions.tell(_("That is a rule already."), "info")
 
@@ -140,7 +164,11 @@ def _history(wordings: Sequence[Wording]) -> None:
     if wordings:
         with st.expander(_("History"), type="compact"):
             rows = [
-                [show.stacked(w.rule.text, show.quiet(f"{w.author} · {show.local_time(w.time)}"), show.quiet(end(w)))]
+                [
+                    show.stacked(
+                        w.rule.text, show.quiet(f"{w.author} · {show.local_time(w.time)}"), show.quiet(end(w))
+                    )
+                ]
                 for w in reversed(wordings)
             ]
             show.table([_("Rule")], rows, _("History"))

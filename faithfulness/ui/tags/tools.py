@@ -88,14 +88,16 @@ def _limit_kinds(project: Project, tags: Sequence[Tag]) -> None:
 
 
 def _delete(project: Project, unused: Sequence[Tag]) -> None:
+    def delete(*tag_ids: int) -> None:
+        tag_list.delete(project, *tag_ids)
+        actions.tell(ngettext("Deleted {n} tag.", "Deleted {n} tags.", len(tag_ids)))
+
     with st.popover(_("Delete"), icon=":material/delete:"), st.container(width=360):
         doomed = _pick(_("A tag that no run uses"), unused, "deleted tag")
-        st.button(
-            _("Delete tag"),
-            type="primary",
-            disabled=not doomed,
-            on_click=on(tag_list.delete, project, doomed or 0),
-        )
+        st.button(_("Delete tag"), type="primary", disabled=not doomed, on_click=on(delete, doomed or 0))
+        if len(strays := tag_list.strays(project)) > 1:
+            label = _("Delete all {count:,} that are unused and undescribed", count=len(strays))
+            st.button(label, on_click=on(delete, *strays))
 
 
 def _pick(label: str, tags: Sequence[Tag], key: str) -> int | None:
