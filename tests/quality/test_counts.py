@@ -55,9 +55,9 @@ def label(project, rows, **more):
     )
 
 
-def audited(project, rows, name, size=200):
+def audited(project, rows, name, size=200, seed=3):
     run = imported(project, rows, name)
-    label(project, audit.draw(project, run.id, size, seed=3))
+    label(project, audit.draw(project, run.id, size, seed=seed))
     return run
 
 
@@ -201,7 +201,7 @@ def test_a_tag_newer_than_the_audit_is_unchecked_and_not_taken_for_wrong(project
 
 def test_a_column_or_a_week_of_the_file_narrows_the_count(project):
     rows = week(0) + week(1, RISEN)
-    run = audited(project, rows, "both", 300)
+    run = audited(project, rows, "both", 300, seed=4)
     on_the_web = Counter(row.feedback.split()[0] for row in rows if row.columns["platform"] == "web")
     assert holds(by_name(project, run, column="platform", values=("web",)), on_the_web)
     later = Scope(run.id, week=MONDAY + timedelta(7))
