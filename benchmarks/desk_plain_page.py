@@ -5,13 +5,13 @@ from markupsafe import Markup
 
 from faithfulness import paths
 from faithfulness.project import Project
-from faithfulness.review import desk, reviewing
+from faithfulness.review import cards, reviewing
 from faithfulness.store.queue import Filter
 
 RUN = 1
 
 project = st.cache_resource(lambda: Project(paths.database()))()
-case, _result = desk.page_of(project, Filter(RUN), 1, 1)[0]
+case = project.read(cards.page_of, Filter(RUN), 1, 1)[0].case
 st.html(Markup('<p class="feedback" data-id="{}">{}</p>').format(case.id, case.feedback))
 for result in case.tags:
     st.text(f"{result.tag.name}: {result.verdict}. {result.reason}")

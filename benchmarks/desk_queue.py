@@ -16,7 +16,7 @@ from benchmarks.sets import LabelledSet
 from faithfulness.domain import Row
 from faithfulness.library import tag_list
 from faithfulness.project import Project
-from faithfulness.review import desk, reviewing
+from faithfulness.review import cards, desk, reviewing
 from faithfulness.runs import opinions
 from faithfulness.store.queue import Filter
 from faithfulness.text import fold
@@ -49,7 +49,7 @@ def measure(project: Project, labelled: LabelledSet) -> tuple[float, float, floa
     view = desk.View(Filter(run.id))
 
     wrong: dict[int, int] = {}
-    for case, result in desk.page_of(project, view.filter, len(rows), 1):
+    for case, result, _predicted in project.read(cards.page_of, view.filter, len(rows), 1):
         wrong[case.id] = wrong.get(case.id, 0) + (result.tag.name not in gold[fold(case.feedback)])
     fifth = len(wrong) // 5
 

@@ -1,6 +1,6 @@
 """Dealing rows to a reviewer."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -8,14 +8,19 @@ from faithfulness.domain import Case, Tag
 from faithfulness.files.dates import read_dates
 from faithfulness.project import Project
 from faithfulness.quality import audit, comparison
+from faithfulness.review import cards
+from faithfulness.review.cards import Card
 from faithfulness.runs import opinions, results, teaching
-from faithfulness.runs.results import CaseResult, TagResult
-from faithfulness.store import Database, audits, feedback, queue, runs, tags
+from faithfulness.runs.results import TagResult
+from faithfulness.store import Database, audits, claims, feedback, queue, runs
 from faithfulness.store.queue import Filter
 from faithfulness.store.runs import Run
 from faithfulness.text import near_duplicates, shingles
 
 HAND = 20
+IDLE_SECONDS = 60
+"""After this, a reviewer's rows of a sample go to whoever is at work."""
+_AWAY_SECONDS = 600
 _SPREAD_AMONG = 200
 _RECENT = 10
 _SURE_FROM = 0.7
@@ -47,17 +52,16 @@ class Sitting:
     skipped: Sequence[int] = ()
     open: Sequence[int] = ()
     """Shown and not yet decided, and so kept from other reviewers."""
+    idle: float = 0
+    """Seconds since the last key or click."""
+
+    @property
+    def away(self) -> bool:
+        return self.idle > _AWAY_SECONDS
 
     @property
     def met(self) -> frozenset[int]:
         return frozenset([*self.confirmed, *self.skipped, *self.open])
-
-
-@dataclass(frozen=True, slots=True)
-class Card:
-    case: CaseResult
-    rows: int
-    columns: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,43 +71,21 @@ class Hand:
     total: int
     looks_right: bool = False
     """Some rows remain, and the judges doubt none of them."""
+    holders: Sequence[str] = ()
+    """Other reviewers who have rows of this sample."""
+    unsettled: Sequence[int] = ()
+    """Rows of this sample that were confirmed and still wait, because another review differs."""
+    seconds_a_row: float | None = None
 
 
 def deal(project: Project, view: View, sitting: Sitting, reserved: Collection[int] = ()) -> Hand:
     """The next rows for this reviewer. For a while, nobody else is dealt these or the `reserved` ones."""
-    while True:
-        waiting, hand = (
-            _sample(project, view, sitting) if view.blind else _queue(project, view.filter, sitting)
-        )
-        with project.writing() as db:
-            held = queue.held_by_others(db, sitting.reviewer)
-            ids = [id for id in waiting if id not in held][:HAND]
-            queue.claim(db, sitting.reviewer, [*sitting.open, *reserved, *ids])
-        if len(ids) == len(waiting[:HAND]):  # Or else another reviewer has just taken some.
-            return replace(hand, cards=cards(project, view, ids))
-
-
-def cards(project: Project, view: View, ids: Sequence[int]) -> list[Card]:
-    differences = comparison.differences(project, view.against, view.filter.run_id) if view.against else []
-    other_tags = {d.feedback_id: frozenset(d.first) for d in differences if d.feedback_id in ids}
-    with project.reading() as db:
-        run = runs.existing(db, view.filter.run_id)
-        places = queue.rows_of(db, run.id, ids)
-        rows = {
-            row.feedback_id: row for row in runs.rows(db, run.id, (first for first, _ in places.values()))
-        }
-        return [
-            Card(
-                _with_tags_of_both(db, case, other_tags[id]) if id in other_tags else case,
-                places[id][1],
-                {
-                    name: value
-                    for name, value in zip(run.columns, rows[id].columns, strict=True)
-                    if value.strip()
-                },
-            )
-            for id, case in results.of_cases(db, run.id, ids).items()
-        ]
+    ids, hand = (
+        _from_sample(project, view, sitting)
+        if view.blind
+        else _from_queue(project, view.filter, sitting, reserved)
+    )
+    return replace(hand, cards=cards.of_feedback(project, view.filter.run_id, ids, view.against))
 
 
 def keep_up(project: Project, run: Run) -> None:
@@ -124,7 +106,7 @@ def similar(
 ) -> dict[int, TagResult]:
     """Feedback like this one on which the same tag is unreviewed, the most alike first."""
     with project.reading() as db:
-        taken = sitting.met | queue.held_by_others(db, sitting.reviewer)
+        taken = sitting.met | frozenset(claims.of_others(db, sitting.reviewer))
         tagged = queue.find(db, Filter(run_id, tag_id=tag_id, without=taken), _SIMILAR_AMONG)
         # Only what has a probability has been encoded, and so costs no waiting.
         ids = [
@@ -144,18 +126,11 @@ def similar(
     return {case.id: result for case in cases for result in case.tags if result.tag.id == tag_id}
 
 
-def page_of(project: Project, view: Filter, size: int, number: int) -> list[tuple[CaseResult, TagResult]]:
-    """The tags that match on a page of feedback, and no others: what is done to all of them must spare the rest."""
-    with project.reading() as db:
-        ids = queue.find(db, view, size, (number - 1) * size)
-        matching, cases = queue.matching_tags(db, view, ids), results.of_cases(db, view.run_id, ids)
-    return [(case, r) for case in cases.values() for r in case.tags if (case.id, r.tag.id) in matching]
-
-
 def audited(project: Project, run_id: int) -> tuple[int, ...]:
     """The feedback that a run's estimate rests on."""
     with project.reading() as db:
-        return tuple(row.feedback_id or 0 for row in runs.rows(db, run_id, audit.progress(db, run_id).usable))
+        found = audit.progress(db, run_id)
+        return tuple(row.feedback_id or 0 for row in runs.rows(db, run_id, {*found.usable, *found.complete}))
 
 
 def column_values(project: Project, run: Run, position: int) -> tuple[list[str], dict[str, date] | None]:
@@ -168,33 +143,71 @@ def column_values(project: Project, run: Run, position: int) -> tuple[list[str],
     return project.cache.get(("column", run.id, position), project.revision().without_reviews, read)
 
 
-def _queue(project: Project, view: Filter, sitting: Sitting) -> tuple[list[int], Hand]:
-    """What waits in a filtered queue, and how far along it is."""
-    with project.reading() as db:
-        taken = sitting.met | queue.held_by_others(db, sitting.reviewer)
-        found = queue.find(db, replace(view, without=taken), _SPREAD_AMONG)
-        waiting = _spread(db, found, [*sitting.confirmed, *sitting.open][-_RECENT:])
-        if view.state == "to review":
-            total = queue.count(db, replace(view, state="all"))
-            done = total - queue.count(db, view)
-            looks_right = done < total and not queue.any_doubted(db, view, _SURE_FROM)
-            return waiting, Hand([], done, total, looks_right)
-        left = queue.count(db, replace(view, without=frozenset(sitting.confirmed)))
-    return waiting, Hand([], len(sitting.confirmed), len(sitting.confirmed) + left)
+def _from_queue(
+    project: Project, view: Filter, sitting: Sitting, reserved: Collection[int]
+) -> tuple[list[int], Hand]:
+    """The next rows of a filtered queue, and how far along it is."""
+    view = replace(view, spares_audit=view.state == "to review")
+    while True:
+        with project.reading() as db:
+            taken = sitting.met | claims.of_others(db, sitting.reviewer).keys()
+            found = queue.find(db, replace(view, without=frozenset(taken)), _SPREAD_AMONG)
+            waiting = _spread(db, found, [*sitting.confirmed, *sitting.open][-_RECENT:])
+            hand = _progress(db, view, sitting)
+        with project.writing() as db:
+            held = claims.of_others(db, sitting.reviewer)
+            ids = [id for id in waiting if id not in held][:HAND]
+            _hold(db, sitting, [*reserved, *ids])
+        if len(ids) == len(waiting[:HAND]):  # Or else another reviewer has just taken some.
+            return ids, hand
 
 
-def _sample(project: Project, view: View, sitting: Sitting) -> tuple[list[int], Hand]:
-    """What waits in a random sample, in the order of the draw, and how far along it is."""
+def _progress(db: Database, view: Filter, sitting: Sitting) -> Hand:
+    if view.state == "to review":
+        total = queue.count(db, replace(view, state="all"))
+        done = total - queue.count(db, view)
+        return Hand([], done, total, done < total and not queue.any_doubted(db, view, _SURE_FROM))
+    left = queue.count(db, replace(view, without=frozenset(sitting.confirmed)))
+    return Hand([], len(sitting.confirmed), len(sitting.confirmed) + left)
+
+
+def _from_sample(project: Project, view: View, sitting: Sitting) -> tuple[list[int], Hand]:
+    """The next rows of a random sample. It gives no figure until all are done, so nobody may sit on any."""
     run_id = view.filter.run_id
-    with project.reading() as db:
-        taken = sitting.met | queue.held_by_others(db, sitting.reviewer)
-        if view.against:
-            left = [d.feedback_id for d in comparison.unreviewed(project, view.against, run_id)]
-            total = len(comparison.differences(project, view.against, run_id))
-        else:
-            left = [row.feedback_id for row in audit.waiting(audits.rows(db, run_id))]
-            total = len(audits.drawn(db, run_id))
-    return [id for id in dict.fromkeys(left) if id not in taken], Hand([], total - len(left), total)
+    if view.against:
+        left = [d.feedback_id for d in comparison.unreviewed(project, view.against, run_id)]
+        total = len(comparison.differences(project, view.against, run_id))
+    else:
+        drawn = project.read(audits.rows, run_id)
+        left, total = [row.feedback_id for row in audit.waiting(drawn)], len(drawn)
+    met = sitting.met
+    unmet = [id for id in dict.fromkeys(left) if id not in met]
+    with project.writing() as db:
+        held = {id: by for id, by in claims.of_others(db, sitting.reviewer).items() if by.idle < IDLE_SECONDS}
+        ids = [id for id in unmet if id not in held][:HAND]
+        if sitting.idle < IDLE_SECONDS:
+            ids = ids or _share([id for id in unmet if not held[id].shown], sitting)
+            claims.release(db, ids)
+        _hold(db, sitting, ids)
+        pace = audit.seconds_a_row(db)
+    return ids, Hand(
+        [],
+        total - len(left),
+        total,
+        holders=sorted({held[id].reviewer for id in unmet if id in held}),
+        unsettled=sorted(set(left) & set(sitting.confirmed)),
+        seconds_a_row=pace,
+    )
+
+
+def _share(in_other_hands: Sequence[int], sitting: Sitting) -> list[int]:
+    """The later half, which their holders would reach last. An odd row goes only to someone with nothing to do."""
+    return list(in_other_hands[(len(in_other_hands) + bool(sitting.open)) // 2 :][-HAND:])
+
+
+def _hold(db: Database, sitting: Sitting, ids: Sequence[int]) -> None:
+    if not sitting.away:
+        claims.hold(db, sitting.reviewer, sitting.open, ids, sitting.idle)
 
 
 def _spread(db: Database, ids: Sequence[int], recent: Sequence[int]) -> list[int]:
@@ -213,11 +226,3 @@ def _spread(db: Database, ids: Sequence[int], recent: Sequence[int]) -> list[int
             first.append(id)
             earlier.append(wording)
     return first + later
-
-
-def _with_tags_of_both(db: Database, case: CaseResult, others: frozenset[int]) -> CaseResult:
-    """In the tag list's order, which does not give away which tagger chose which."""
-    tag_list, decided = tags.by_id(db), results.decisions_of(db, [case.id])[case.id]
-    ids = sorted(others | {result.tag.id for result in case.tags})
-    both = [TagResult(tag_list[id], case.feedback, None, decided.get(id)) for id in ids]
-    return replace(case, tags=both, added=[result for result in case.added if result.tag.id not in ids])

@@ -48,6 +48,10 @@ def shown(result: TagResult) -> list[int]:
     return [review.id for review in result.decision.reviews] if result.decision else []
 
 
+def reviewers(result: TagResult) -> set[str]:
+    return {review.reviewer for review in result.decision.reviews} if result.decision else set()
+
+
 def save(project: Project, new: Sequence[NewReview], run_id: int | None = None) -> str:
     """Save reviews as one action, and return what `reviews.undo` takes."""
     with project.writing() as db:

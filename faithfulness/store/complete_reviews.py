@@ -52,8 +52,11 @@ def spell_out(db: Database, feedback_ids: Iterable[int]) -> list[tuple[int, int]
            FROM standing_complete_reviews AS c JOIN tags ON tags.id IN (
                SELECT tag_id FROM cases CROSS JOIN predictions USING (run_id, feedback_id)
                WHERE cases.feedback_id = c.feedback_id
-               UNION SELECT tag_id FROM reviews
-               WHERE feedback_id = c.feedback_id AND action NOT IN (SELECT action FROM undos))
+               UNION SELECT tag_id FROM (
+                   SELECT tag_id, withdraws, max(id) FROM reviews
+                   WHERE feedback_id = c.feedback_id AND action NOT IN (SELECT action FROM undos)
+                   GROUP BY tag_id, reviewer)
+               WHERE NOT withdraws)
            WHERE c.feedback_id IN (SELECT value FROM json_each(?)) AND tags.id <= last_tag_id AND merged_into IS NULL
              AND NOT EXISTS (SELECT 1 FROM reviews INDEXED BY reviews_by_case
                              WHERE feedback_id = c.feedback_id AND tag_id = tags.id AND action = c.action)

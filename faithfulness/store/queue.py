@@ -1,7 +1,6 @@
-"""Finding a run's cases: filters, the order of review, and who holds which."""
+"""Finding a run's cases: filters, and the order of review."""
 
 import json
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -15,13 +14,10 @@ from faithfulness.store.database import listed
 State = Literal["to review", "reviewed", "overridden", "disputed", "outdated", "over limit", "all"]
 VerdictFilter = Literal["yes", "no", "unjudged"]
 
-CLAIM_SECONDS = 300
-_HANDOVER_SECONDS = 15
-
 _OF_A_TAG: dict[State, str] = {
     "overridden": "d.verdict != p.verdict",
     "disputed": "d.review_id NOTNULL AND d.verdict IS NULL",
-    "outdated": "d.tag_revision < (SELECT revision FROM tags WHERE id = p.tag_id)",
+    "outdated": "d.tag_revision < (SELECT revision FROM tags WHERE id = d.tag_id)",
 }
 _OF_A_CASE: dict[State, str] = {
     "to review": "reviewed = 0",
@@ -43,22 +39,27 @@ class Filter:
     values: tuple[str, ...] = ()
     among: tuple[int, ...] | None = None
     without: frozenset[int] = frozenset()
+    spares_audit: bool = False
+    """Leave out unreviewed rows that the audit has drawn, which must be met with the judge hidden."""
 
 
-def _tags_source(view: Filter) -> str:
-    """The tags that make their cases match. One and the same tag must meet every condition."""
-    conditions = ["p.run_id = :run"]
+def _matching_tags(view: Filter, *more: str) -> str:
+    """The tags that make their cases match, predicted or added. One and the same tag must meet every condition."""
+    conditions = ["run_id = :run", _OF_A_TAG.get(view.state, "1"), *more]
     if view.tag_id:
-        conditions.append("p.tag_id = :tag")
+        conditions.append("tag_id = :tag")
     if view.verdict:
         conditions.append("coalesce(standing(d.verdict, p.verdict), 'unjudged') = :verdict")
+    where = " AND ".join(conditions)
+    predicted = "SELECT feedback_id, tag_id FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)"
+    decided = """SELECT feedback_id, tag_id FROM decisions AS d CROSS JOIN cases USING (feedback_id)
+                 LEFT JOIN predictions AS p USING (run_id, feedback_id, tag_id)"""
+    added = "p.position IS NULL AND d.verdict IS NOT 'no'"
     if view.state == "to review":
-        conditions.append("d.review_id IS NULL")
-    joined = "predictions AS p LEFT JOIN decisions AS d"
-    if view.state in _OF_A_TAG:
-        conditions.append(_OF_A_TAG[view.state])
-        joined = "decisions AS d CROSS JOIN predictions AS p"  # There are far fewer decisions.
-    return f"FROM {joined} USING (feedback_id, tag_id) WHERE {' AND '.join(conditions)}"
+        return f"{predicted} WHERE {where} AND d.review_id IS NULL"
+    if view.state in _OF_A_TAG:  # There are far fewer decisions than predictions.
+        return f"{decided} WHERE {where} AND (p.position NOTNULL OR {added})"
+    return f"{predicted} WHERE {where} UNION ALL {decided} WHERE {where} AND {added}"
 
 
 def crowded(db: Database, run_id: int) -> dict[str, int]:
@@ -75,7 +76,7 @@ def crowded(db: Database, run_id: int) -> dict[str, int]:
 def _source(db: Database, view: Filter) -> tuple[str, dict[str, object]]:
     conditions = ["run_id = :run", _OF_A_CASE.get(view.state, "1")]
     if view.tag_id or view.verdict or view.state in _OF_A_TAG:
-        conditions.append(f"+feedback_id IN (SELECT feedback_id {_tags_source(view)})")
+        conditions.append(f"+feedback_id IN (SELECT feedback_id FROM ({_matching_tags(view)}))")
     if view.text:
         # Not FTS5, which misses two-character Chinese words.
         conditions.append("+feedback_id IN (SELECT id FROM feedback WHERE instr(lower(text), lower(:text)))")
@@ -83,6 +84,11 @@ def _source(db: Database, view: Filter) -> tuple[str, dict[str, object]]:
         conditions.append(
             """+feedback_id IN (SELECT feedback_id FROM rows WHERE run_id = :run
                                 AND json_extract(columns, :column) IN (SELECT value FROM json_each(:values)))"""
+        )
+    if view.spares_audit:
+        conditions.append(
+            """(reviewed OR feedback_id NOT IN (
+                   SELECT feedback_id FROM audit_rows CROSS JOIN rows USING (run_id, number) WHERE run_id = :run))"""
         )
     if view.among is not None:
         conditions.append("feedback_id IN (SELECT value FROM json_each(:among))")
@@ -119,7 +125,7 @@ def count(db: Database, view: Filter) -> int:
 def matching_tags(db: Database, view: Filter, feedback_ids: Iterable[int]) -> set[tuple[int, int]]:
     """The feedback id and tag id of each tag that makes these feedback match."""
     found = db.execute(
-        f"SELECT feedback_id, tag_id {_tags_source(view)} AND feedback_id IN (SELECT value FROM json_each(:ids))",
+        _matching_tags(view, "feedback_id IN (SELECT value FROM json_each(:ids))"),
         {"run": view.run_id, "tag": view.tag_id, "verdict": view.verdict, "ids": listed(feedback_ids)},
     )
     return set(found)
@@ -143,31 +149,6 @@ def set_priorities(db: Database, run_id: int, values: Iterable[tuple[float, int]
     """Each value is a priority and a feedback's id."""
     db.conn.executemany(
         f"UPDATE cases SET priority = ? WHERE feedback_id = ? AND run_id = {run_id:d}", values
-    )
-
-
-def held_by_others(db: Database, reviewer: str) -> set[int]:
-    found = db.execute(
-        "SELECT feedback_id FROM claims WHERE reviewer != ? AND expires > ?", [reviewer, time.time()]
-    )
-    return {id for (id,) in found}
-
-
-def claim(db: Database, reviewer: str, feedback_ids: Iterable[int]) -> None:
-    """Hold those that nobody else does, for a while.
-
-    What the reviewer held before lapses soon, but not at once: they go on with it until the new hand reaches them.
-    """
-    now = time.time()
-    db.execute("DELETE FROM claims WHERE expires <= ?", [now])
-    db.execute(
-        "UPDATE claims SET expires = min(expires, ?) WHERE reviewer = ?", [now + _HANDOVER_SECONDS, reviewer]
-    )
-    db.execute(
-        """INSERT INTO claims (feedback_id, reviewer, expires)
-           SELECT id, ?1, ?2 FROM feedback WHERE id IN (SELECT value FROM json_each(?3))
-           ON CONFLICT DO UPDATE SET expires = ?2 WHERE reviewer = ?1""",
-        [reviewer, now + CLAIM_SECONDS, listed(feedback_ids)],
     )
 
 

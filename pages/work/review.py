@@ -1,7 +1,6 @@
 import streamlit as st
 
 from faithfulness.i18n import _
-from faithfulness.quality import precision
 from faithfulness.store import audits
 from faithfulness.ui import session
 from faithfulness.ui.review import desk, filters, table
@@ -12,20 +11,21 @@ project = session.project()
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title(_("Review"))
 runs = empty.runs_or_stop(_("Once a file is judged, its most doubtful tags come up here first."))
-run, view = filters.draw(project, runs)
+layout = "one"
+if not links.number("against"):
+    with heading:
+        layout = links.switch(_("View"), "view", {"one": _("One at a time"), "table": _("Table")})
+run, view = filters.draw(project, runs, as_table=layout == "table")
 
 if view.audit and not project.read(audits.drawn, run.id):
-    audit_controls.draw(project, precision.of_run(project, run.id))
+    audit_controls.draw(project, run)
     st.stop()
 
-layout = "one"
 with heading:
     if view.against:
         links.link("compare", _("See the result"), run=run.id, against=view.against)
     elif view.audit:
         links.link("quality", _("See the result"), run=run.id)
-    else:
-        layout = links.switch(_("View"), "view", {"one": _("One at a time"), "table": _("Table")})
 
 if layout == "table":
     table.draw(project, view.filter)
@@ -40,12 +40,11 @@ if not session.named_reviewer():
             on_click=lambda: session.remember("reviewer", st.session_state["given name"]),
         )
 elif layout == "one":
-    if view.against:
-        show.text(
-            _("Rows that the two runs tag differently. Flip each tag that is wrong, then confirm."), "quiet"
+    if view.blind:
+        which = (
+            _("Rows that the two runs tag differently.")
+            if view.against
+            else _("Random rows, with the judge hidden.")
         )
-    elif view.audit:
-        show.text(
-            _("Random rows, with the judge hidden. Flip each tag that is wrong, then confirm."), "quiet"
-        )
+        show.text(which + " " + _("Flip each wrong tag, add each missing one, then confirm."), "quiet")
     actions.fragment(desk.draw)(project, view)

@@ -1,17 +1,19 @@
 """The Review page. One app serves every test, and each test has a run, and so feedback, of its own."""
 
 import re
+from dataclasses import replace
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from faithfulness.domain import Row
+from faithfulness.domain import RightTags, Row
 from faithfulness.library import erasure, tag_list
 from faithfulness.project import Project
 from faithfulness.quality import audit
 from faithfulness.review import reviewing
 from faithfulness.runs import results
+from faithfulness.store import tags
 from tests.browser.harness import PATIENCE_SECONDS, App
 from tests.browser.steps import button, choose, enter, sees, settle
 from tests.model_server import FILTERED, feedback_of
@@ -117,7 +119,7 @@ class Desk:
 
 
 def said(reviews, tag):
-    return {review.feedback: review.verdict for review in reviews if review.tag == tag}
+    return {review.feedback: review.verdict for review in reviews if getattr(review, "tag", "") == tag}
 
 
 def test_fast_presses_on_a_slow_line_save_only_rows_that_were_painted(new_run, desk):
@@ -191,6 +193,8 @@ def test_back_undo_and_skip_leave_each_row_as_it_was_last_shown(new_run, desk):
     at.press("z", "z")
     assert (at.text, said(at.saved(), "BUG")) == (second, {first: "yes"})
 
+    at.press("s", "z")
+    assert (at.text, said(at.saved(), "BUG")) == (second, {first: "yes"})
     at.press("s")
     assert at.confirm() == third
     at.confirm()
@@ -200,16 +204,34 @@ def test_back_undo_and_skip_leave_each_row_as_it_was_last_shown(new_run, desk):
     sees(at.page, "4 of 4 reviewed")
 
 
-def test_an_added_tag_reaches_the_export_and_not_the_score(project, new_run, desk):
-    judged(project, rows_of(("Sorting is missing", "Sorting")))
+def test_an_added_tag_reaches_the_export_and_not_the_score_and_can_be_taken_back(project, new_run, desk):
+    judged(project, rows_of(("Sorting is missing", "Order")))
+    order = project.read(tags.by_id)[tag_id(project, "Order")]
+    project.write(tags.update, replace(order, aliases=("Sorting",)))
     run = new_run(1)
     at = desk(run)
+    at.page.get_by_text("History of this feedback").click()
     at.press("f")
     at.page.keyboard.type("sorti")
     at.confirm("Enter")
     at.saved()
     [(_row, case)] = results.of_rows(project, run.id)
-    assert (case.corrected_tags, case.score) == (["Feed", "Sorting"], 0.5)
+    assert (case.corrected_tags, case.score) == (["Feed", "Order"], 0.5)
+
+    at.press("b")
+    button(at.page, "✓ Order").click()
+    at.page.get_by_text("History of this feedback").click()
+    at.confirm()
+    assert [review.tag for review in at.saved()] == ["Feed", "BUG"]
+
+
+def test_a_tenth_tag_keeps_the_focus(new_run, desk):
+    at = desk(new_run(1, ",".join(f"Part {n}" for n in range(12))))
+    last = at.page.locator(".verdict").last
+    last.focus()
+    at.press("Enter")
+    expect(last).to_contain_text("Wrong")
+    expect(last).to_be_focused()
 
 
 def test_similar_rows_are_settled_only_once_seen_and_undone_together(project, model, desk):
@@ -285,23 +307,57 @@ def test_a_verdict_that_comes_while_its_row_is_on_screen_changes_nothing_there(p
     assert said(at.saved(), "BUG") == {first: "yes", second: "yes", third: "no"}
 
 
-def test_rows_in_hand_survive_an_erasure_and_a_merge(project, new_run, desk):
+def test_an_erasure_empties_the_desk_and_rows_in_hand_survive_a_merge(project, new_run, desk):
     run = new_run(3, "Feed,Timeline")
     at = desk(run)
-    erasure.erase(project, int(at.row.get_attribute("data-id")))
+    erased = int(at.row.get_attribute("data-id"))
+    at.press("s")
+    erasure.erase(project, erased)
+    at.press("b")
+    sees(at.page, "Feedback has been erased")
+    expect(at.row).not_to_have_attribute("data-id", str(erased))
     tag_list.merge(project, tag_id(project, "Timeline"), tag_id(project, "Feed"))
-    _erased, *kept = (at.confirm() for _ in range(3))
-    assert sorted((r.feedback, r.tag) for r in at.saved()) == [(text, "Feed") for text in sorted(kept)]
+    first = at.confirm()
+    at.row.wait_for()
+    kept = sorted([first, at.confirm()])
+    assert sorted((r.feedback, r.tag) for r in at.saved()) == [(text, "Feed") for text in kept]
+
+
+def test_the_audit_takes_complete_reviews_and_deals_again_what_was_rubber_stamped(project, model, desk):
+    rows = rows_of(("stamped", "Feed,BUG"), ("no tag at all", ""), ("a tag is missing", ""))
+    run = judged(project, rows)
+    review(project, "stamped", "BUG", "no", "second", reason="as the judge said", blind=False)
+    drawn = [row.feedback for row in audit.draw(project, run.id, 3)]
+    at = desk(run, state="audit")
+    sees(at.page, "0 of 3 reviewed · 3 rows left, about 1 minute")
+    for text in drawn:
+        expect(at.row).to_have_text(text)
+        expect(at.page.locator(".card")).not_to_contain_text(re.compile("Wrong|second"))
+        if text == "a tag is missing":
+            at.press("f")
+            at.page.keyboard.type("feed")
+            at.press("Enter")
+        at.confirm()
+    button(at.page, "Settle the differences").click()
+    sees(at.page, "as the judge said")
+    at.confirm("2")
+    sees(at.page, "All done here.")
+    assert len(project.read(audit.progress, run.id).complete) == 3
+    assert {r.feedback: r.right_tags for r in at.saved() if isinstance(r, RightTags)} == {
+        "stamped": ("Feed", "BUG"),
+        "no tag at all": (),
+        "a tag is missing": ("Feed",),
+    }
 
 
 def test_an_audit_and_a_comparison_hide_the_judge(project, new_run, desk):
     run, retagged = new_run(5), new_run(5, "Feed,Praise")
     drawn = [row.feedback for row in audit.draw(project, run.id, 2)]
-    for at, tags in ((desk(run, state="audit"), 2), (desk(retagged, against=run.id), 3)):
-        expect(at.page.locator(".verdict")).to_have_text([re.compile("Right")] * tags)
-        expect(at.page.locator(".card")).not_to_contain_text(re.compile("Judge|Wrong|unsure"))
+    for at, count in ((desk(run, state="audit"), 2), (desk(retagged, against=run.id), 3)):
+        expect(at.page.locator(".verdict")).to_have_text([re.compile("Right")] * count)
+        expect(at.page.locator(".card")).not_to_contain_text(re.compile("scripted|Wrong|unsure"))
         expect(at.page.get_by_text("History of this feedback")).to_have_count(0)
-        if tags == 2:
+        if count == 2:
             assert [at.confirm() for _ in drawn] == drawn
         else:
             at.confirm()
@@ -332,7 +388,7 @@ def test_a_link_reopens_the_view_and_the_table_undoes_in_one_step(project, model
     settle(at.page)
     at.page.locator(".stDataFrame").click(position={"x": 18, "y": 18})
     sees(at.page, "3 selected")
-    button(at.page, "Override").click()
+    button(at.page, "Mark right").click()
     sees(at.page, "Saved 3 reviews.")
     assert [(r.feedback[-1], r.tag, r.verdict) for r in at.stored()] == [(n, "BUG", "yes") for n in "135"]
     button(at.page, "Undo").click()

@@ -6,11 +6,11 @@ import pytest
 from faithfulness.domain import RightTags, Row
 from faithfulness.library import tag_list
 from faithfulness.quality import audit, comparison
-from faithfulness.review import desk, reviewing
+from faithfulness.review import cards, desk, reviewing
 from faithfulness.review.desk import Sitting, View
 from faithfulness.review.review_import import import_reviews
 from faithfulness.runs import opinions
-from faithfulness.store import queue, tags
+from faithfulness.store import claims, tags
 from faithfulness.store.queue import Filter
 from tests.model_server import FILTERED, feedback_of
 from tests.support import imported, judged, review, rows_of, tag_id
@@ -45,8 +45,8 @@ def test_each_filter_finds_its_rows_and_only_their_matching_tags(project, model)
     bug = tag_id(project, "BUG")
 
     def found(state="all", **more):
-        lines = desk.page_of(project, Filter(run.id, state, **more), 10, 1)
-        return {f"{case.feedback}/{result.tag.name}" for case, result in lines}
+        lines = project.read(cards.page_of, Filter(run.id, state, **more), 10, 1)
+        return {f"{case.feedback}/{result.tag.name}" for case, result, _predicted in lines}
 
     assert found("to review") == {
         "排序不对/Feed",
@@ -92,9 +92,9 @@ def test_rows_given_up_are_free_soon_and_a_silent_reviewers_later(project, monke
     view = View(Filter(imported(project, numbered(3)).id))
     skipped, *kept = ids(desk.deal(project, view, Sitting("first")))
     desk.deal(project, view, Sitting("first", skipped=[skipped], open=kept[:1]))
-    began = queue.time.time()
-    for seconds, free in ((0, []), (60, [skipped]), (queue.CLAIM_SECONDS + 1, [skipped, *kept])):
-        monkeypatch.setattr(queue.time, "time", lambda seconds=seconds: began + seconds)
+    began = claims.time.time()
+    for seconds, free in ((0, []), (60, [skipped]), (claims.SECONDS + 1, [skipped, *kept])):
+        monkeypatch.setattr(claims.time, "time", lambda seconds=seconds: began + seconds)
         assert sorted(ids(desk.deal(project, view, Sitting("second")))) == sorted(free)
 
 
@@ -152,6 +152,44 @@ def test_an_audit_is_dealt_in_the_order_of_its_draw(project):
     review(project, drawn[-1], "Feed", "no")
     hand = desk.deal(project, View(Filter(run.id), audit=True), Sitting("first"))
     assert (texts(hand), hand.done, hand.total) == (drawn, 1, 10)
+
+
+def test_the_queue_leaves_waiting_audit_rows_alone(project):
+    run = imported(project, numbered(10))
+    drawn = {row.feedback for row in audit.draw(project, run.id, 6)}
+    hand = desk.deal(project, View(Filter(run.id)), Sitting("first"))
+    assert (len(hand.cards), hand.total, drawn & set(texts(hand))) == (4, 4, set())
+
+
+def test_a_samples_remainder_is_shared_and_an_idle_desk_keeps_none_of_it(project):
+    run = imported(project, numbered(9))
+    audit.draw(project, run.id, 9)
+    view = View(Filter(run.id), audit=True)
+    shown, *rest = ids(desk.deal(project, view, Sitting("first")))
+    desk.deal(project, view, Sitting("first", open=[shown]))
+    assert ids(desk.deal(project, view, Sitting("second"))) == rest[4:]
+    assert ids(desk.deal(project, view, Sitting("first", open=[shown]))) == rest[:4]
+
+    hand = desk.deal(project, view, Sitting("second", confirmed=rest))
+    assert (hand.cards, hand.holders) == ([], ["first"])
+    desk.deal(project, view, Sitting("first", open=[shown], idle=desk.IDLE_SECONDS + 1))
+    assert ids(desk.deal(project, view, Sitting("second", confirmed=rest))) == [shown]
+
+
+def test_added_tags_and_disputes_over_them_are_found(project):
+    run = imported(project, rows_of(("agreed", "Feed"), ("argued", "Feed"), ("bare", "")))
+    for text, verdict, reviewer in (("agreed", "yes", "a"), ("argued", "yes", "a"), ("argued", "no", "b")):
+        review(project, text, "Speed", verdict, reviewer, added=True)
+    [card] = desk.deal(project, View(Filter(run.id, "disputed")), Sitting("first")).cards
+    assert (card.case.feedback, [result.tag.name for result in card.contested]) == ("argued", ["Speed"])
+    lines = project.read(cards.page_of, Filter(run.id, "all"), 10, 1)
+    assert [
+        (line.case.feedback, line.result and line.result.tag.name) for line in lines if not line.predicted
+    ] == [
+        ("agreed", "Speed"),
+        ("argued", "Speed"),
+        ("bare", None),
+    ]
 
 
 def test_a_comparison_deals_only_the_differing_rows_with_the_tags_of_both(project):

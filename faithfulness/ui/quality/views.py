@@ -53,17 +53,7 @@ def _audited_rows(quality: Quality, tag_id: int | None = None) -> str:
 
 
 def audit(project: Project, quality: Quality) -> None:
-    """Start the audit, go on with it, or extend it."""
-    drawn, reviewed = quality.audit.drawn, quality.audit.reviewed
-    if drawn > reviewed:
-        st.progress(reviewed / drawn, _("Audit: {done} of {total} rows reviewed", done=reviewed, total=drawn))
-        if st.button(_("Go on with the audit"), type="primary"):
-            links.go("review", run=quality.run.id, state="audit")
-    elif not quality.precision:
-        audit_controls.draw(project, quality)
-    elif drawn < quality.run.judgeable_rows:
-        with st.popover(_("Audit more rows"), icon=":material/add:"):
-            audit_controls.draw(project, quality)
+    audit_controls.draw(project, quality.run, quality.precision)
 
 
 def next_steps(project: Project, quality: Quality) -> None:

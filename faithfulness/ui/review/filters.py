@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from typing import cast
 
@@ -11,7 +10,7 @@ import streamlit as st
 from faithfulness.i18n import _
 from faithfulness.project import Project
 from faithfulness.review import desk
-from faithfulness.store import tags
+from faithfulness.store import queue, tags
 from faithfulness.store.queue import Filter, State, VerdictFilter
 from faithfulness.store.runs import Run
 from faithfulness.ui.widgets import links
@@ -19,26 +18,18 @@ from faithfulness.ui.widgets import links
 _LISTED_VALUES = 2_000
 
 
-def draw(project: Project, runs: Sequence[Run]) -> tuple[Run, desk.View]:
-    states = {
-        "to review": _("To review"),
-        "audit": _("The audit"),
-        "reviewed": _("Reviewed"),
-        "audited": _("Audited"),
-        "overridden": _("Overridden"),
-        "disputed": _("Disputed"),
-        "outdated": _("Needs another look"),
-        "over limit": _("Too many of a kind"),
-        "all": _("All"),
-    }
+def draw(project: Project, runs: Sequence[Run], as_table: bool) -> tuple[Run, desk.View]:
+    """The audit's table holds only the rows that its figures rest on, since it shows the judge."""
+    if st.query_params.get("state") == "audited":
+        links.put("state", "audit")
     against = next((run for run in runs if run.id == links.number("against")), None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = links.pick_run(runs)
         if against:
             _back_to_the_whole_run("against")
             return run, desk.View(Filter(run.id), against=against.id)
-        state = links.select(_("Show"), "state", states, "to review", resets=["ids"])
-        if state == "audit":
+        state = links.select(_("Show"), "state", _states(project, run), "to review", resets=["ids"])
+        if state == "audit" and not as_table:
             return run, desk.View(Filter(run.id), audit=True)
         names = {str(id): tag.name for id, tag in project.read(tags.by_id).items()}
         tag = links.select(_("Tag"), "tag", {"": _("Any")} | names)
@@ -47,11 +38,21 @@ def draw(project: Project, runs: Sequence[Run]) -> tuple[Run, desk.View]:
         with st.popover(
             _("More") + (f" ({more})" if more else ""), icon=":material/filter_list:", key="more filters"
         ):
-            verdicts = {"": _("Any"), "yes": _("Right"), "no": _("Wrong"), "unjudged": _("Unjudged")}
-            verdict = links.select(_("Verdict"), "verdict", verdicts)
+            verdicts = {
+                "yes": _("Right"),
+                "no": _("Wrong"),
+                "unjudged": _("Unjudged"),
+                "overridden": _("Overridden"),
+            }
+            verdict = links.select(_("Verdict"), "verdict", {"": _("Any")} | verdicts)
             column, values = _column(project, run)
         if ids := st.query_params.get("ids"):
             _back_to_the_whole_run("ids")
+    among = tuple(int(id) for id in ids.split(",") if id.isdecimal()) if ids else None
+    if state == "audit":
+        state, among = "all", desk.audited(project, run.id)
+    if verdict == "overridden":
+        state, verdict = "overridden", ""
     view = Filter(
         run.id,
         cast(State, state),
@@ -60,12 +61,31 @@ def draw(project: Project, runs: Sequence[Run]) -> tuple[Run, desk.View]:
         text,
         column,
         values,
+        among,
+        spares_audit=state == "to review",
     )
-    if state == "audited":
-        view = replace(view, state="all", among=desk.audited(project, run.id))
-    elif ids:
-        view = replace(view, among=tuple(int(id) for id in ids.split(",") if id.isdecimal()))
     return run, desk.View(view)
+
+
+def _states(project: Project, run: Run) -> dict[str, str]:
+    """Four always. The others come when they hold something to do, or when a link asks for one."""
+    states = {
+        "to review": _("To review"),
+        "audit": _("The audit"),
+        "reviewed": _("Reviewed"),
+        "all": _("All"),
+    }
+    others: dict[State, str] = {
+        "disputed": _("Disputed"),
+        "outdated": _("Needs another look"),
+        "overridden": _("Overridden"),
+        "over limit": _("Too many of a kind"),
+    }
+    for state, label in others.items():
+        waits = state in ("disputed", "outdated") and project.read(queue.count, Filter(run.id, state))
+        if waits or state == st.query_params.get("state"):
+            states[state] = label
+    return states
 
 
 def _back_to_the_whole_run(narrowed_by: str) -> None:

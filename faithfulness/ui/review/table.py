@@ -1,115 +1,144 @@
 """Many rows at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import ceil
+from unicodedata import east_asian_width
 
 import streamlit as st
 
 from faithfulness.domain import Verdict
 from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
-from faithfulness.review import desk, reviewing
-from faithfulness.runs.results import CaseResult, TagResult
+from faithfulness.review import cards, reviewing
+from faithfulness.review.cards import TableLine
+from faithfulness.runs.results import TagResult
 from faithfulness.store import queue, reviews
+from faithfulness.store.complete_reviews import NewCompleteReview
 from faithfulness.store.queue import Filter
 from faithfulness.store.reviews import NewReview
 from faithfulness.ui import session
-from faithfulness.ui.widgets import actions, history, show
+from faithfulness.ui.widgets import actions, erasures, history, opinions, show
 from faithfulness.ui.widgets.actions import on
 
 _PAGE = 100
-
-_Line = tuple[CaseResult, TagResult]
-_VerdictOf = Callable[[TagResult], Verdict | None]
+_FEEDBACK_PIXELS = 440
+_LETTERS_A_LINE = 60
+_MOST_LINES = 5
 
 
 def draw(project: Project, view: Filter) -> None:
     """Anyone may read it. Its buttons wait for the reviewer's name."""
-    total = project.read(queue.count, view)
+    total, erased = project.read(queue.count, view), project.revision().erasures
     if not total:
+        st.session_state.pop("table lines", None)
         show.notice(_("No rows match these filters."))
         _undo_button(project)
         return
     toolbar, grid = st.container(horizontal=True, vertical_alignment="center"), st.container()
     pages = ceil(total / _PAGE)
     number = st.pagination(pages, key=f"page {hash(view)} {pages}") if pages > 1 else 1
-    key = f"table {hash(view)} {number} {st.session_state.get('table edits', 0)}"
+    key = f"table {hash(view)} {number} {erased} {st.session_state.get('table edits', 0)}"
     # A selection is a list of positions, so the lines under it must not move while the queue reorders.
     if key not in st.session_state:
-        st.session_state["table lines"] = desk.page_of(project, view, _PAGE, number)
-    lines: Sequence[_Line] = st.session_state["table lines"]
+        st.session_state["table lines"] = project.read(cards.page_of, view, _PAGE, number)
+    lines: Sequence[TableLine] = st.session_state["table lines"]
+    row_height = _row_height(lines)
     grid.dataframe(
-        {
-            _("Feedback"): [case.feedback for case, _result in lines],
-            _("Tag"): [result.tag.name for _case, result in lines],
-            _("Judge"): [show.verdict_word(result.judge_verdict) for _case, result in lines],
-            _("People"): [_people(result) for _case, result in lines],
-            _("Reason"): [result.reason or result.error for _case, result in lines],
-        },
-        column_config={_("Feedback"): st.column_config.TextColumn(width="large")},
+        [_cells(line) for line in lines],
+        column_config={_("Feedback"): st.column_config.TextColumn(width=_FEEDBACK_PIXELS)},
         key=key,
         on_select="rerun",
-        height=min(520, 38 + 35 * len(lines)),
+        height=min(560, 38 + row_height * len(lines)),
+        row_height=row_height,
         alt=_("Rows"),
     )
     chosen = _chosen(key, lines)
     with toolbar:
-        for label, verdict_of in _choices().items():
+        for label, icon, verdict in _choices():
             st.button(
                 label,
+                icon=f":material/{icon}:",
                 disabled=not (chosen and session.named_reviewer()),
-                on_click=on(_save, project, view.run_id, key, lines, verdict_of),
+                on_click=on(_save, project, view.run_id, key, lines, verdict),
             )
         _undo_button(project)
         counted = ngettext("{n} distinct feedback", "{n} distinct feedback", total)
         show.text(f"{counted} · " + _("{count} selected", count=len(chosen)), "quiet")
-    if len({case.id for case, _result in chosen}) == 1:
-        show.text(chosen[0][0].feedback, "quote")
-        history.draw(project, chosen[0][0].id)
+    if len({line.case.id for line in chosen}) == 1:
+        show.text(chosen[0].case.feedback, "quote")
+        history.draw(project, chosen[0].case.id)
+    erasures.watch(project, erased)
 
 
-def _choices() -> dict[str, _VerdictOf]:
-    opposite: dict[Verdict | None, Verdict] = {"yes": "no", "no": "yes"}
+def _choices() -> list[tuple[str, str, Verdict]]:
+    return [(_("Mark right"), "check", "yes"), (_("Mark wrong"), "close", "no")]
+
+
+def _row_height(lines: Sequence[TableLine]) -> int:
+    """Rows share one height, so the rare very long feedback is left to be read by selecting it."""
+    starts = (line.case.feedback[: _LETTERS_A_LINE * _MOST_LINES] for line in lines)
+    widths = sorted(sum(1 + (east_asian_width(letter) in "WF") for letter in start) for start in starts)
+    usual = widths[len(widths) * 19 // 20] if widths else 1
+    return 15 + 20 * min(ceil(usual / _LETTERS_A_LINE), _MOST_LINES)
+
+
+def _cells(line: TableLine) -> dict[str, str]:
+    result, tag = line.result, _("No tag")
+    if result:
+        tag = result.tag.name if line.predicted else f"+ {result.tag.name} ({_('added')})"
     return {
-        _("Confirm"): lambda result: None if result.disputed else result.verdict,
-        _("Override"): lambda result: opposite.get(result.judge_verdict),
-        _("Mark right"): lambda result: "yes",
-        _("Mark wrong"): lambda result: "no",
+        _("Feedback"): line.case.feedback,
+        _("Tag"): tag,
+        _("Verdict"): _verdict(result) if result else "",
+        _("Who"): _who(result) if result else "",
+        _("Reason"): result.reason or ("" if result.disputed else result.error) if result else "",
     }
 
 
-def _chosen(key: str, lines: Sequence[_Line]) -> list[_Line]:
+def _verdict(result: TagResult) -> str:
+    if result.disputed:
+        return _("disputed")
+    return opinions.lean(result.verdict) if opinions.is_a_lean(result) else show.verdict_word(result.verdict)
+
+
+def _who(result: TagResult) -> str:
+    if not result.decision:
+        return opinions.author(result.judgement) if result.judgement else ""
+    names = ", ".join(dict.fromkeys(review.reviewer for review in result.decision.reviews))
+    overrides = result.judge_verdict not in (None, result.verdict)
+    return f"{names} ({_('override')})" if overrides else names
+
+
+def _chosen(key: str, lines: Sequence[TableLine]) -> list[TableLine]:
     positions = st.session_state[key]["selection"]["rows"] if key in st.session_state else []
     return [lines[position] for position in positions]
 
 
-def _people(result: TagResult) -> str:
-    if result.disputed:
-        return _("disputed")
-    return show.verdict_word(result.people_verdict) if result.decision else ""
-
-
-def _save(project: Project, run_id: int, key: str, lines: Sequence[_Line], verdict_of: _VerdictOf) -> None:
+def _save(project: Project, run_id: int, key: str, lines: Sequence[TableLine], verdict: Verdict) -> None:
     """The selection is read now, since it may have changed after the button was drawn."""
     chosen = _chosen(key, lines)
-    new = [_review(case, result, verdict) for case, result in chosen if (verdict := verdict_of(result))]
-    if new:
-        _undoable().append(reviewing.save(project, new, run_id))
-        _redraw(ngettext("Saved {n} review.", "Saved {n} reviews.", len(new)))
-    if left := len(chosen) - len(new):
-        message = ngettext(
-            "{n} tag is unjudged or disputed. Mark it right or wrong.",
-            "{n} tags are unjudged or disputed. Mark them right or wrong.",
-            left,
-        )
-        actions.tell(message, "warning")
+    _redraw()  # Also after a refusal, which means that the lines are stale.
+    new = [_review(line, line.result, verdict) for line in chosen if line.result]
+    untagged = [NewCompleteReview(line.case.id, session.reviewer()) for line in chosen if not line.result]
+    complete = untagged if verdict == "yes" else []
+    if count := len(new) + len(complete):
+        _undoable().append(project.write(reviewing.record, new, run_id, complete))
+        actions.tell(ngettext("Saved {n} review.", "Saved {n} reviews.", count))
+    if untagged != complete:
+        actions.tell(_("To give an untagged row its tags, review it one at a time."), "warning")
 
 
-def _review(case: CaseResult, result: TagResult, verdict: Verdict) -> NewReview:
+def _review(line: TableLine, result: TagResult, verdict: Verdict) -> NewReview:
     """Saying the same again keeps the reason that was given for it."""
-    own = reviewing.own_review(result, session.reviewer())
+    reviewer = session.reviewer()
+    own = reviewing.own_review(result, reviewer)
     reason = own.reason if own and own.verdict == verdict else ""
-    return reviewing.review_of(result, case.id, session.reviewer(), verdict, reason)
+    review = reviewing.review_of(result, line.case.id, reviewer, verdict, reason)
+    if line.predicted:
+        return review
+    return review._replace(
+        added=True, withdraws=verdict == "no" and reviewing.reviewers(result) == {reviewer}
+    )
 
 
 def _undo_button(project: Project) -> None:
@@ -117,7 +146,8 @@ def _undo_button(project: Project) -> None:
         if saved := _undoable():
             project.write(reviews.undo, saved[-1])
             saved.pop()
-            _redraw(_("Undone."))
+            _redraw()
+            actions.tell(_("Undone."))
 
     st.button(_("Undo"), icon=":material/undo:", disabled=not _undoable(), on_click=on(undo), type="tertiary")
 
@@ -127,6 +157,5 @@ def _undoable() -> list[str]:
     return saved
 
 
-def _redraw(message: str) -> None:
+def _redraw() -> None:
     st.session_state["table edits"] = st.session_state.get("table edits", 0) + 1
-    actions.tell(message)

@@ -8,7 +8,9 @@ from faithfulness.ui.widgets import show
 
 def draw(project: Project, feedback_id: int) -> None:
     def note(event: reviewing.Event) -> str:
-        return _("undone") if event.undone else "" if event.current else _("replaced")
+        if event.undone:
+            return _("undone")
+        return _("taken back") if event.withdraws else "" if event.current else _("replaced")
 
     show.table(
         [_("When"), _("Who"), _("Tag"), _("Verdict"), _("Reason")],
@@ -17,7 +19,7 @@ def draw(project: Project, feedback_id: int) -> None:
                 show.local_time(event.time),
                 event.who or _("Local judge"),
                 event.tag,
-                show.verdict(event.verdict) + " " + show.quiet(note(event)),
+                ("" if event.withdraws else show.verdict(event.verdict) + " ") + show.quiet(note(event)),
                 event.reason,
             )
             for event in reviewing.history(project, feedback_id)

@@ -19,11 +19,12 @@ from faithfulness.domain import Tag
 from faithfulness.errors import JudgeError, UserError
 from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
-from faithfulness.review import desk, reviewing
+from faithfulness.quality import audit
+from faithfulness.review import cards, desk, reviewing
 from faithfulness.runs import opinions
 from faithfulness.runs.results import TagResult
-from faithfulness.store import queue, reviews, runs, tags
-from faithfulness.store.queue import CLAIM_SECONDS, Filter
+from faithfulness.store import claims, queue, reviews, rules, runs, tags
+from faithfulness.store.queue import Filter
 from faithfulness.text import digest
 from faithfulness.ui import session
 from faithfulness.ui.review.desk import payload
@@ -39,19 +40,20 @@ class _Memory:
     """Work that need not be done again for the next message."""
 
     key: str
+    erasures: int
     saved: set[str] = field(default_factory=set)
     suggested: dict[int, list[tuple[Tag, float]]] = field(default_factory=dict)
     similar: dict[Override, dict[int, TagResult]] = field(default_factory=dict)
 
 
 def draw(project: Project, view: desk.View) -> None:
-    reviewer = session.reviewer()
-    owner = digest(f"{project.revision().identity} {reviewer}").hex()
+    reviewer, revision = session.reviewer(), project.revision()
+    owner = digest(f"{revision.identity} {reviewer}").hex()
     key = f"desk-{digest(f'{owner} {view}').hex()}"
     message = Message.read(st.session_state.get(key, {}).get("message"), reviewer)
     memory = st.session_state.get("desk memory")
-    if memory is None or memory.key != key:
-        memory = st.session_state["desk memory"] = _Memory(key)
+    if memory is None or (memory.key, memory.erasures) != (key, revision.erasures):
+        memory = st.session_state["desk memory"] = _Memory(key, revision.erasures)
     try:
         _save(project, message, memory)
         answer = _answer(project, view, message, memory)
@@ -66,11 +68,13 @@ def draw(project: Project, view: desk.View) -> None:
             "answers": message.sent_at,
             "saved": [step.token for step in message.steps if step.token in memory.saved],
             "now": time.time() * 1000,
-            "heldFor": CLAIM_SECONDS * 1000,
+            "heldFor": 0 if message.sitting.away else claims.SECONDS * 1000,
+            "erasures": revision.erasures,
             "outbox": f"faithfulness outbox {owner}",
             "run": view.filter.run_id,
             "blind": view.blind,
-            "tags": {id: tag.name for id, tag in project.read(tags.by_id).items()},
+            "tagPage": links.address("tags", tag="TAG_ID"),
+            **project.cache.get("desk tags", revision.without_reviews, lambda: _tag_list(project)),
             "words": payload.words(),
             **answer,
         },
@@ -87,6 +91,11 @@ def _sources() -> tuple[str, str]:
     return script, (_FOLDER / "desk.css").read_text(encoding="utf-8")
 
 
+def _tag_list(project: Project) -> dict[str, object]:
+    with project.reading() as db:
+        return payload.tag_list(tags.by_id(db), rules.in_use(db))
+
+
 def _save(project: Project, message: Message, memory: _Memory) -> None:
     for step in message.steps:
         if step.token in memory.saved:
@@ -94,7 +103,7 @@ def _save(project: Project, message: Message, memory: _Memory) -> None:
         if step.undoes:
             project.write(reviews.undo, step.undoes)
         else:
-            project.write(reviewing.record, step.reviews, step.run_id, late_action=step.token)
+            project.write(reviewing.record, step.reviews, step.run_id, step.complete, step.token)
         memory.saved.add(step.token)
 
 
@@ -104,7 +113,8 @@ def _answer(project: Project, view: desk.View, message: Message, memory: _Memory
     hand = desk.deal(project, view, message.sitting, reserved=similar)
     answer: dict[str, object] = {
         "cards": [payload.card(card, message.sitting.reviewer, view.blind) for card in hand.cards],
-        "progress": {"done": hand.done, "total": hand.total, "looksRight": hand.looks_right},
+        "progress": payload.progress(hand),
+        "unsettled": hand.unsettled,
         "ending": payload.ending(hand, view, message.sitting),
         "offer": payload.offer(message.override, similar),
     }
@@ -112,7 +122,8 @@ def _answer(project: Project, view: desk.View, message: Message, memory: _Memory
         desk.keep_up(project, run)
         complete = _suggest(project, view, hand.cards, message.on_screen, memory)
         answer["others"] = {id: payload.others(found, view.blind) for id, found in memory.suggested.items()}
-        answer["askAgain"] = not complete and opinions.catching_up(project, run.id)
+        awaits_colleagues = bool(hand.holders) and not (hand.cards or message.on_screen)
+        answer["askAgain"] = awaits_colleagues or (not complete and opinions.catching_up(project, run.id))
     return answer
 
 
@@ -129,14 +140,14 @@ def _similar(project: Project, run_id: int, message: Message, memory: _Memory) -
 
 
 def _suggest(
-    project: Project, view: desk.View, cards: Sequence[desk.Card], on_screen: int | None, memory: _Memory
+    project: Project, view: desk.View, dealt: Sequence[cards.Card], on_screen: int | None, memory: _Memory
 ) -> bool:
     """Whether the row on screen and the next few now have their suggestions."""
-    in_hand = {on_screen, *(card.case.id for card in cards)}
+    in_hand = {on_screen, *(card.case.id for card in dealt)}
     memory.suggested = {id: found for id, found in memory.suggested.items() if id in in_hand}
-    soon = list(cards[:_SUGGESTED_AHEAD])
+    soon = list(dealt[:_SUGGESTED_AHEAD])
     if on_screen and on_screen not in memory.suggested:
-        soon += desk.cards(project, view, [on_screen])
+        soon += cards.of_feedback(project, view.filter.run_id, [on_screen], view.against)
     if lacking := [card for card in soon if card.case.id not in memory.suggested]:
         with suppress(JudgeError):
             memory.suggested |= desk.suggestions(project, view.filter.run_id, lacking)
@@ -149,6 +160,17 @@ def _footer(project: Project, view: Filter, on_screen: int | None) -> None:
         if folded.open:
             with folded:
                 history.draw(project, on_screen)
-    if view.state == "to review" and (disputed := project.read(queue.count, Filter(view.run_id, "disputed"))):
-        label = ngettext("Settle {n} disputed row", "Settle {n} disputed rows", disputed)
-        links.link("review", label, "gavel", run=view.run_id, state="disputed")
+    if view.state != "to review":
+        return
+    with project.reading() as db:
+        disputed, drawn = (
+            queue.count(db, Filter(view.run_id, "disputed")),
+            audit.progress(db, view.run_id).left,
+        )
+    with st.container(horizontal=True):
+        if disputed:
+            label = ngettext("Settle {n} disputed row", "Settle {n} disputed rows", disputed)
+            links.link("review", label, "gavel", run=view.run_id, state="disputed")
+        if drawn:
+            label = ngettext("{n} row waits in the audit", "{n} rows wait in the audit", drawn)
+            links.link("review", label, "shuffle", run=view.run_id, state="audit")

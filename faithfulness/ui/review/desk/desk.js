@@ -1,7 +1,7 @@
 import { drawCard, drawEnding, drawOthers } from "./card.js";
 import { afterPaint, fill, h } from "./dom.js";
 import { Frame } from "./frame.js";
-import { commandFor, isComposing, isField } from "./keyboard.js";
+import { commandFor, isComposing, isField, OTHER_TAG_KEYS } from "./keyboard.js";
 import { Line } from "./line.js";
 import { Offer } from "./offer.js";
 import { Outbox } from "./outbox.js";
@@ -18,6 +18,7 @@ export default function ({ parentElement, data, setStateValue }) {
 /** What the reviewer can do, and what follows from it. */
 class Desk {
   trail = new Trail();
+  clicked = false; // Whether the mouse, and not the Tab key, put the focus where it is.
   #frame = new Frame(this);
   #line = new Line(() => this.#message());
   #undoable = [];
@@ -38,6 +39,8 @@ class Desk {
     const whileMounted = (work) => (event) => (root.isConnected ? work(event) : gone.abort());
     const listen = (type, work) => addEventListener(type, whileMounted(work), { signal: gone.signal, capture: true });
     listen("keydown", (event) => this.#onKey(event));
+    listen("pointerdown", () => (this.clicked = true));
+    listen("input", () => (this.#activeAt = Date.now()));
     listen("beforeunload", (event) => this.outbox.steps.length && event.preventDefault());
     const timer = setInterval(whileMounted(() => this.#tick()), 250);
     gone.signal.onabort = () => clearInterval(timer);
@@ -49,6 +52,16 @@ class Desk {
 
   get ending() {
     return this.#line.inStep ? this.data.ending || this.data.error : "";
+  }
+
+  /** The ids of other tags that have a key. In a blind view, their order tells nothing. */
+  get offered() {
+    if (!this.row) return [];
+    const { tags, blind } = this.data;
+    const named = this.row.rejected.map((tag) => +Object.keys(tags).find((id) => tags[id] === tag.better));
+    const better = named.filter((id) => id && !(id in this.row.draft.verdicts));
+    const best = [...new Set([...better, ...this.row.suggested])].slice(0, OTHER_TAG_KEYS.length);
+    return blind ? best.sort((a, b) => a - b) : best;
   }
 
   // What the reviewer does
@@ -76,6 +89,7 @@ class Desk {
   explain() {
     if (!this.row) return this.#sayNoRow();
     const tag = this.row.lastFlipped ?? this.row.rejected[0] ?? this.row.card.tags[0];
+    if (!tag) return this.say("ignoredNothing");
     if (!this.row.verdict(tag)) return this.say("ignoredUndecided");
     Object.assign(this.#find(`reason-${tag.id}`), { hidden: false }).focus();
   }
@@ -91,7 +105,7 @@ class Desk {
     if (row.undecided) return this.say("ignoredUndecided");
     if (row.state === "confirmed") return this.#move(() => this.trail.step(1));
     const before = row.saved;
-    const token = this.#post(row.confirm(), () => {
+    const token = this.#post([row.id], { reviews: row.confirm(), complete: row.card.complete ? [row.id] : [] }, () => {
       row.saved = before;
       row.revert();
       this.trail.goTo(row);
@@ -102,14 +116,23 @@ class Desk {
   }
 
   skip() {
-    if (!this.row) return this.#sayNoRow();
-    if (this.row.saved) this.row.revert();
-    else this.row.skipped = true;
+    const { row } = this;
+    if (!row) return this.#sayNoRow();
+    const { skipped, draft } = row;
+    const restore = () => this.trail.goTo(Object.assign(row, { skipped, draft }));
+    this.#undoable.push({ rows: [row.id], restore });
+    if (row.saved) row.revert();
+    else row.skipped = true;
     this.#move(() => this.trail.step(1));
   }
 
   unskip() {
-    this.#move(() => this.trail.forget((row) => row.skipped));
+    this.#move(() => this.#forget((row) => row.skipped));
+  }
+
+  /** Have the rows dealt again on which another review differs, now showing both. */
+  reopen() {
+    this.#move(() => this.#forget((row) => this.data.unsettled.includes(row.id)));
   }
 
   back() {
@@ -120,7 +143,7 @@ class Desk {
   undo() {
     const last = this.#undoable.pop();
     if (!last) return this.say("ignoredNothing");
-    this.outbox.add(last.rows, { undoes: last.token });
+    if (last.token) this.outbox.add(last.rows, { undoes: last.token });
     this.#move(last.restore);
     this.say("undone");
   }
@@ -136,8 +159,9 @@ class Desk {
     }
     const { tag, verdict } = this.#override;
     const reviews = rows.map(({ id, statement }) => ({ feedback: id, tag, verdict, statement }));
+    const ids = rows.map(({ id }) => id);
     // A row that has come up since shows the verdict that is being taken back.
-    this.#post(reviews, () => this.trail.forget((shown) => rows.some(({ id }) => id === shown.id)));
+    this.#post(ids, { reviews }, () => this.#forget((shown) => ids.includes(shown.id)));
     this.closeOffer();
     this.say("settled", { count: rows.length });
   }
@@ -151,6 +175,7 @@ class Desk {
   }
 
   #onKey(event) {
+    if (event.key === "Tab") this.clicked = false;
     const typing = isField(event.composedPath()[0]);
     if (typing && event.key === "Escape" && !isComposing(event)) return void setTimeout(() => this.focus());
     const command = commandFor(event, this);
@@ -161,11 +186,18 @@ class Desk {
     else this.act(event, command);
   }
 
-  #post(reviews, restore) {
-    const rows = [...new Set(reviews.map((review) => review.feedback))];
-    const token = this.outbox.add(rows, { run: this.data.run, reviews });
+  #post(rows, said, restore) {
+    const { run, blind, tags } = this.data;
+    const token = this.outbox.add(rows, { ...said, run, blind, lastTag: +(Object.keys(tags).at(-1) ?? 0) });
     this.#undoable.push({ token, rows, restore });
     return token;
+  }
+
+  /** Undo cannot return to a row that has left the trail. */
+  #forget(matches) {
+    const ids = this.trail.ids(matches);
+    this.#undoable = this.#undoable.filter((step) => !step.rows.every((id) => ids.includes(id)));
+    this.trail.forget(matches);
   }
 
   #move(change) {
@@ -179,13 +211,19 @@ class Desk {
   /** The row on screen stays as it is, whatever has become of its card. */
   receive(data, setStateValue) {
     const translated = this.data?.words.confirm !== data.words.confirm;
+    const erased = this.data && this.data.erasures !== data.erasures;
     this.data = data;
     this.#line.heard(data.answers, setStateValue);
     this.outbox.setClock(data.now);
     this.outbox.acknowledge(data.saved);
     if (translated) this.#frame.drawControls();
 
-    if (!this.row) {
+    if (erased) {
+      // Any card may quote what was erased, in a reason.
+      this.#undoable = [];
+      this.#move(() => this.#forget(() => true));
+      this.say("erased");
+    } else if (!this.row) {
       this.#showRow();
       if (this.row || !data.answers) this.#line.announce();
     } else if (translated) {
@@ -205,12 +243,14 @@ class Desk {
       open: this.trail.ids((row) => !row.saved && !row.skipped),
       onScreen: this.row?.id ?? null,
       override: this.#override,
+      idle: Date.now() - this.#activeAt,
     };
   }
 
   #tick() {
-    const wantsMore = this.outbox.steps.length || this.data.askAgain || !(this.row || this.ending);
-    this.#line.tick(wantsMore, this.#activeAt);
+    const unsaved = this.outbox.steps.length;
+    const wantsMore = unsaved || this.data.askAgain || !(this.row || this.ending);
+    this.#line.tick(wantsMore, unsaved ? 0 : Date.now() - this.#activeAt);
     this.#frame.drawStatus();
     this.#frame.root.classList.toggle("typing", isField(this.#focused ?? document.activeElement));
   }

@@ -1,4 +1,4 @@
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
 
 const LATE_MS = 8000;
 
@@ -41,10 +41,8 @@ export class Frame {
     const { data, outbox } = this.#desk;
     const { words, progress, error } = data;
     if (progress) {
-      const { done, total } = progress;
-      const count = fill(words.progress, { done: done.toLocaleString(), total: total.toLocaleString() });
-      Object.assign(this.#meter, { max: total || 1, value: done, ariaLabel: count });
-      write(this.#count, count);
+      Object.assign(this.#meter, { max: progress.total || 1, value: progress.done, ariaLabel: progress.words });
+      write(this.#count, progress.words);
     }
     const unsaved = outbox.steps.length > 0;
     write(this.#status, unsaved ? words.saving : this.#status.textContent && words.saved);

@@ -18,9 +18,9 @@ export function commandFor(event, desk) {
   if (isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return null;
   if (isField(target) || target.closest?.("[role=dialog], [role=listbox], [role=menu]")) return null;
   const key = event.key.toUpperCase();
-  // Enter presses whichever control was tabbed to, but only once if it is held.
-  if (key === "ENTER" && !event.repeat && target.matches?.("button, a, summary")) return null;
+  // Enter presses whichever control was tabbed to, but only once if it is held. One that was clicked has had its turn.
+  if (key === "ENTER" && !event.repeat && !desk.clicked && target.matches?.("button, a, summary")) return null;
   if (/^[1-9]$/.test(key)) return () => desk.flip(desk.row?.card.tags[key - 1]);
-  if (OTHER_TAG_KEYS.includes(key)) return () => desk.toggle(desk.row?.offered[OTHER_TAG_KEYS.indexOf(key)]);
+  if (OTHER_TAG_KEYS.includes(key)) return () => desk.toggle(desk.offered[OTHER_TAG_KEYS.indexOf(key)]);
   return key in COMMANDS ? () => desk[COMMANDS[key]]() : null;
 }

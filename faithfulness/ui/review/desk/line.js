@@ -1,7 +1,7 @@
 const AFTER_PAINT_MS = 30;
 const APART_MS = 400;
 const RESEND_MS = 2000;
-const RENEW_CLAIMS_MS = 30000;
+const HEARTBEAT_MS = 30000;
 const AWAY_MS = 600000;
 
 /** When to speak to the server. A message may be lost, so the latest is repeated until it has been answered. */
@@ -42,11 +42,10 @@ export class Line {
     this.#timer = setTimeout(() => this.#send(), wait);
   }
 
-  /** Claims lapse once the reviewer has been away for a while. */
-  tick(wantsMore, activeAt) {
-    const quiet = Date.now() - this.#sentAt;
-    const present = Date.now() - activeAt < AWAY_MS;
-    if (wantsMore || !this.inStep ? quiet > RESEND_MS : present && quiet > RENEW_CLAIMS_MS) this.#send();
+  /** The heartbeat renews the reviewer's claims, and brings word of an erasure even to a desk that was left. */
+  tick(wantsMore, idle) {
+    const eager = !this.inStep || (wantsMore && idle < AWAY_MS);
+    if (Date.now() - this.#sentAt > (eager ? RESEND_MS : HEARTBEAT_MS)) this.#send();
   }
 
   #send() {

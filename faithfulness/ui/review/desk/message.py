@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple, Self
 
 from faithfulness.review.desk import Sitting
+from faithfulness.store.complete_reviews import NewCompleteReview
 from faithfulness.store.reviews import NewReview
 
 
@@ -14,6 +15,7 @@ class Step(NamedTuple):
     token: str
     run_id: int | None
     reviews: Sequence[NewReview]
+    complete: Sequence[NewCompleteReview]
     undoes: str | None
 
 
@@ -38,7 +40,7 @@ class Message(NamedTuple):
             return cls(Sitting(reviewer))
         override = sent["override"]
         return cls(
-            Sitting(reviewer, sent["confirmed"], sent["skipped"], sent["open"]),
+            Sitting(reviewer, sent["confirmed"], sent["skipped"], sent["open"], sent["idle"] / 1000),
             sent["sentAt"],
             [_step(step, reviewer) for step in sent["steps"]],
             sent["onScreen"],
@@ -49,6 +51,7 @@ class Message(NamedTuple):
 def _step(sent: Mapping[str, Any], reviewer: str) -> Step:
     # Dated when it was made, so that one which arrives late cannot replace a newer review.
     made = datetime.fromtimestamp(sent["time"] / 1000, UTC).isoformat(timespec="microseconds")
+    blind = sent.get("blind", False)
     reviews = [
         NewReview(
             review["feedback"],
@@ -58,9 +61,14 @@ def _step(sent: Mapping[str, Any], reviewer: str) -> Step:
             review.get("reason", "").strip(),
             review.get("statement", ""),
             review.get("added", False),
-            replaces="all" if review.get("settles") else "own",
             time=made,
+            blind=blind,
+            seen=review.get("seen"),
+            withdraws=review.get("withdraws", False),
         )
         for review in sent.get("reviews", ())
     ]
-    return Step(sent["token"], sent.get("run"), reviews, sent.get("undoes"))
+    complete = [
+        NewCompleteReview(id, reviewer, blind, made, sent["lastTag"]) for id in sent.get("complete", ())
+    ]
+    return Step(sent["token"], sent.get("run"), reviews, complete, sent.get("undoes"))

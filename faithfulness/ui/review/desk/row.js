@@ -1,5 +1,3 @@
-import { OTHER_TAG_KEYS } from "./keyboard.js";
-
 /** A card that has been on screen, with what the reviewer has made of it. The card itself never changes. */
 export class Row {
   saved = null; // The draft as it was last confirmed.
@@ -57,13 +55,12 @@ export class Row {
     return this.card.tags.filter((tag) => tag.judge && this.verdict(tag) && tag.judge !== this.verdict(tag));
   }
 
-  /** The ids of other tags to offer. Beside a rejected tag, those of its kind come first. */
-  get offered() {
+  /** The ids of the judge's suggestions that are worth showing. Beside a rejected tag, those of its kind come first. */
+  get suggested() {
     const kinds = this.rejected.map((tag) => tag.kind);
     return (this.others ?? [])
-      .filter((other) => kinds.length || other.missed)
+      .filter((other) => !(other.id in this.draft.verdicts) && (this.card.complete || kinds.length || other.missed))
       .sort((a, b) => kinds.includes(b.kind) - kinds.includes(a.kind))
-      .slice(0, OTHER_TAG_KEYS.length)
       .map((other) => other.id);
   }
 
@@ -74,23 +71,25 @@ export class Row {
     return this.card.tags.some(differs) || this.#toggled.length ? "changed" : "confirmed";
   }
 
-  /** Take the draft as saved, and give the reviews that say so. */
+  /** Take the draft as saved, and give the reviews that say so. A complete review names every right tag. */
   confirm() {
-    const predicted = this.card.tags.map((tag) => ({
+    const { tags, complete, addedByOthers, addedReasons } = this.card;
+    const listed = tags.map((tag) => ({
       tag: tag.id,
       verdict: this.verdict(tag),
-      reason: this.reason(tag),
+      reason: this.reason(tag) || (tag.unshownReasons[this.verdict(tag)] ?? ""),
       statement: tag.statement,
-      settles: tag.disputed,
+      seen: tag.seen,
+      added: tag.added,
     }));
-    const others = this.#toggled.map((id) => ({
-      tag: id,
-      verdict: this.draft.added.includes(id) ? "yes" : "no",
-      added: true,
-    }));
+    const others = [...new Set([...this.#toggled, ...(complete ? this.draft.added : [])])].map((id) =>
+      this.draft.added.includes(id)
+        ? { tag: id, verdict: "yes", added: true, reason: addedReasons[id] ?? "" }
+        : { tag: id, verdict: "no", added: true, withdraws: !addedByOthers.includes(id) },
+    );
     this.saved = structuredClone(this.draft);
     this.skipped = false;
-    return [...predicted, ...others].map((review) => ({ feedback: this.id, ...review }));
+    return [...listed, ...others].map((review) => ({ feedback: this.id, ...review }));
   }
 
   get #toggled() {
