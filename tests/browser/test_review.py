@@ -353,7 +353,8 @@ def test_the_audit_takes_complete_reviews_and_deals_again_what_was_rubber_stampe
 def test_an_audit_and_a_comparison_hide_the_judge(project, new_run, desk):
     run, retagged = new_run(5), new_run(5, "Feed,Praise")
     drawn = [row.feedback for row in audit.draw(project, run.id, 2)]
-    for at, count in ((desk(run, state="audit"), 2), (desk(retagged, against=run.id), 3)):
+    for shown, params, count in ((run, {"state": "audit"}, 2), (retagged, {"against": run.id}, 3)):
+        at = desk(shown, **params)
         expect(at.page.locator(".verdict")).to_have_text([re.compile("Right")] * count)
         expect(at.page.locator(".card")).not_to_contain_text(re.compile("scripted|Wrong|unsure"))
         expect(at.page.get_by_text("History of this feedback")).to_have_count(0)
@@ -361,7 +362,7 @@ def test_an_audit_and_a_comparison_hide_the_judge(project, new_run, desk):
             assert [at.confirm() for _ in drawn] == drawn
         else:
             at.confirm()
-            sees(at.page, "1 of 5 reviewed")
+            sees(at.page, "3 of 5 reviewed")
         at.saved()
 
 
