@@ -12,7 +12,7 @@ from faithfulness.errors import UserError
 from faithfulness.files.writing import Format, write_table
 from faithfulness.i18n import _
 from faithfulness.judges.base import Teaching
-from faithfulness.library import standing, tree
+from faithfulness.library import track_record, tree
 from faithfulness.project import Project
 from faithfulness.runs import teaching
 from faithfulness.store import complete_reviews, feedback, quoted, runs
@@ -144,7 +144,7 @@ def _candidates(taught: Teaching, used_up: Collection[int]) -> Iterator[Complete
     showing, having = defaultdict(list), defaultdict(list)
     for review in usable:
         given, right = review.case.tags, review.right_tags
-        for slip in standing.slips(
+        for slip in track_record.slips(
             [t for t in given if t not in right], [t for t in right if t not in given]
         ):
             showing[slip].append(review)

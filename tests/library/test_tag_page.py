@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from faithfulness.cli import main
 from faithfulness.domain import RightTags, Rule, Tag
 from faithfulness.errors import UserError
-from faithfulness.library import changes, reasons, standing, tag_list, tree
+from faithfulness.library import changes, reasons, tag_list, track_record, tree
 from faithfulness.quality import trials
 from faithfulness.review import review_import
 from faithfulness.runs import teaching
@@ -40,9 +40,9 @@ def test_a_confusion_comes_with_rows_from_both_sides_and_their_reasons(project):
     for text in ("It lags", "It crawls"):
         review(project, text, "Slow", "yes", added=True)
     review_import.import_reviews(project, [RightTags("No tagger saw this", ("Slow",))])
-    bug, slow, found = stored(project, "BUG"), stored(project, "Slow"), standing.of_project(project)
+    bug, slow, found = stored(project, "BUG"), stored(project, "Slow"), track_record.of_project(project)
     assert (found.right, found.wrong, found.missed) == ({bug.id: 1}, {bug.id: 1}, {slow.id: 2})
-    [confusion] = standing.confusions(project, bug, 3)
+    [confusion] = track_record.confusions(project, bug, 3)
     assert (confusion.other, confusion.given_instead, confusion.lost_to) == (slow, 1, 0)
     assert (confusion.own, confusion.others[0]) == (
         [("It crashed", [], False)],

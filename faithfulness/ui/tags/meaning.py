@@ -7,7 +7,7 @@ import streamlit as st
 from faithfulness.domain import Tag
 from faithfulness.i18n import _, ngettext
 from faithfulness.judges.statements import plain_statement
-from faithfulness.library import changes, standing, tag_list
+from faithfulness.library import changes, tag_list, track_record
 from faithfulness.library.drafting import Proposal
 from faithfulness.project import Project
 from faithfulness.store import examples
@@ -28,7 +28,7 @@ def draw(project: Project, tag: Tag) -> None:
             drafts.button(project, tag, "rules", _("Draft rules"))
         rulebook.of_tag(project, tag)
     st.header(_("Confused with"), anchor=False)
-    found = standing.confusions(project, tag, _CONFUSIONS)
+    found = track_record.confusions(project, tag, _CONFUSIONS)
     if not found:
         show.text(
             _("Nothing yet. A confusion shows once a reviewer rejects one tag and adds another."), "quiet"
@@ -85,7 +85,7 @@ def _definition(project: Project, tag: Tag) -> None:
         links.link("examples", label, "history", shelf="outdated", tag=tag.id)
 
 
-def _confusion(tag: Tag, confusion: standing.Confusion) -> None:
+def _confusion(tag: Tag, confusion: track_record.Confusion) -> None:
     other = confusion.other
 
     def rows(count: int, given: Tag, right: Tag) -> str:
@@ -114,7 +114,7 @@ def _confusion(tag: Tag, confusion: standing.Confusion) -> None:
             _side(other, tag, confusion.others)
 
 
-def _side(tag: Tag, other: Tag, instances: Sequence[standing.Instance]) -> None:
+def _side(tag: Tag, other: Tag, instances: Sequence[track_record.Instance]) -> None:
     title = _("Really {tag}", tag=tag.name)
     rows = [
         show.stacked(

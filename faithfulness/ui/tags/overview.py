@@ -7,7 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from faithfulness.i18n import _, ngettext
-from faithfulness.library import reasons, standing, tag_list, tree
+from faithfulness.library import reasons, tag_list, track_record, tree
 from faithfulness.project import Project
 from faithfulness.runs import status
 from faithfulness.store import rules
@@ -28,7 +28,9 @@ def draw(project: Project, entries: Sequence[tag_list.Entry], words: str) -> Non
         show.notice(_("No tag holds these words."))
         return
     table = st.container()
-    shown = actions.paged([(kind, b) for kind, each in kinds.items() for b in each], _PER_PAGE, f"tree {words}")
+    shown = actions.paged(
+        [(kind, b) for kind, each in kinds.items() for b in each], _PER_PAGE, f"tree {words}"
+    )
     header = [_("Tag"), _("Rows"), _("Right"), _("Missed"), _("Examples"), _("Rules"), _("Lacks")]
     table.html(
         Markup(
@@ -39,7 +41,9 @@ def draw(project: Project, entries: Sequence[tag_list.Entry], words: str) -> Non
             Markup("").join(_rows(project, {entry.tag.id: entry for entry in entries}, shown)),
         )
     )
-    show.text(_("“Right” and “Missed” count reviews, which favour the hard rows. Quality has estimates."), "quiet")
+    show.text(
+        _("“Right” and “Missed” count reviews, which favour the hard rows. Quality has estimates."), "quiet"
+    )
 
 
 def out_of_date(project: Project) -> None:
@@ -47,7 +51,9 @@ def out_of_date(project: Project) -> None:
     for run in stale_runs:
         if not status.is_going(project, run.id):
             with st.container(horizontal=True, vertical_alignment="center"):
-                show.notice(_("The run {name} was judged under an earlier definition.", name=run.name), "warning")
+                show.notice(
+                    _("The run {name} was judged under an earlier definition.", name=run.name), "warning"
+                )
                 run_controls.judge_button(project, run, _("Judge these again"), "outdated")
     if stale_reviews:
         label = ngettext(
@@ -61,13 +67,18 @@ def out_of_date(project: Project) -> None:
 def _rows(
     project: Project, entries: dict[int, tag_list.Entry], shown: Sequence[tuple[str, tree.Branch]]
 ) -> Iterator[Markup]:
-    found, current = standing.of_project(project), [w for w in project.read(rules.history) if not w.ended_at]
+    found, current = (
+        track_record.of_project(project),
+        [w for w in project.read(rules.history) if not w.ended_at],
+    )
     ruled, flagged = Counter(w.rule.tag_id for w in current), {w.rule.tag_id for w in current if w.flagged}
     offered, above = {reason.tag_id for reason in reasons.offered(project)}, ""
     for kind, (tag, depth) in shown:
         if kind != above:
             limit = show.quiet(_("one a row")) if tag.one_a_row else ""
-            yield Markup('<tr class="tf-kind"><td colspan="7">{} {}</td></tr>').format(kind or _("No kind"), limit)
+            yield Markup('<tr class="tf-kind"><td colspan="7">{} {}</td></tr>').format(
+                kind or _("No kind"), limit
+            )
         entry, reviewed, above = entries[tag.id], found.right[tag.id] + found.wrong[tag.id], kind
         lacks = [
             not tag.definition and show.pill(_("definition")),
@@ -84,7 +95,9 @@ def _rows(
             entry.uses,
             _("{right:,} of {all:,}", right=found.right[tag.id], all=reviewed) if reviewed else "–",
             f"{found.missed[tag.id]:,}" if found.missed[tag.id] else "–",
-            tag_links.to(taught, tag=tag.id, view="examples") if entry.yes_examples + entry.no_examples else "–",
+            tag_links.to(taught, tag=tag.id, view="examples")
+            if entry.yes_examples + entry.no_examples
+            else "–",
             ruled[tag.id] or "–",
             Markup(" ").join(pill for pill in lacks if pill),
         )

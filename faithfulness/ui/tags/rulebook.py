@@ -73,7 +73,7 @@ def of_project(project: Project, listed: Mapping[int, Tag]) -> None:
             show.pill(_("reword it"), "warning") if w.flagged else "",
         )
         for w in sorted(wordings, key=lambda wording: wording.rule.tag_id or 0)
-        if w.rule.tag_id in listed and not w.ended_at
+        if w.rule.tag_id and w.rule.tag_id in listed and not w.ended_at
     ]
     if by_tag:
         st.header(_("For one tag"), anchor=False)

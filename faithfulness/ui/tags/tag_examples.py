@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import get_args
 
 import streamlit as st
 
-from faithfulness.domain import Example, Tag
+from faithfulness.domain import Example, Tag, Verdict
 from faithfulness.i18n import _, ngettext
 from faithfulness.library import changes, curating, prompt_use
 from faithfulness.project import Project
@@ -63,7 +64,7 @@ def _columns(project: Project, tag: Tag, own: Sequence[Example]) -> list[Example
         )
         show.notice(message, "warning")
     chosen = []
-    for column, verdict in zip(st.columns(2), ("yes", "no"), strict=True):
+    for column, verdict in zip(st.columns(2), get_args(Verdict), strict=True):
         side = sorted(
             (e for e in own if e.verdict == verdict), key=lambda e: (not e.pinned, -use.examples[e.id])
         )

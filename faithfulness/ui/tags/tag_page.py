@@ -8,7 +8,7 @@ from markupsafe import Markup
 from faithfulness.domain import Tag
 from faithfulness.files.tag_cells import join_tags, parse_tags
 from faithfulness.i18n import _, ngettext
-from faithfulness.library import standing, tag_list
+from faithfulness.library import tag_list, track_record
 from faithfulness.project import Project
 from faithfulness.store import tags
 from faithfulness.ui.tags import judge_prompt, meaning, tag_examples, tag_links
@@ -39,7 +39,7 @@ def draw(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
 
 
 def _record(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
-    found = standing.of_project(project)
+    found = track_record.of_project(project)
     rows, right, wrong = found.rows.get(tag.id, 0), found.right[tag.id], found.wrong[tag.id]
     counted = ngettext("{n} row", "{n} rows", rows)
     run_id, _ids = project.read(tags.last_rows, tag.id, 0)

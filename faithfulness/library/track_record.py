@@ -1,4 +1,4 @@
-"""How each tag stands with reviewers, over all runs: how often it is right or missed, and what it is confused with."""
+"""What reviewers found of each tag, over all runs: how often it is right or missed, and what it is confused with."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ class Slip(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Standings:
+class TrackRecord:
     """By tag id. Reviews favour the hard rows, so these are counts and not estimates."""
 
     rows: Mapping[int, int]
@@ -56,10 +56,10 @@ def slips(wrong: Sequence[Tag], missed: Sequence[Tag]) -> Iterator[Slip]:
     yield from (Slip(tag, None) for tag in wrong if all(other.kind != tag.kind for other in missed))
 
 
-def of_project(project: Project) -> Standings:
+def of_project(project: Project) -> TrackRecord:
     with project.reading() as db:
         version = settings.revision(db), [run.id for run in runs.newest_first(db)]
-        return project.cache.get("standings", version, lambda: _count(db))
+        return project.cache.get("track record", version, lambda: _count(db))
 
 
 def confusions(project: Project, tag: Tag, most: int) -> list[Confusion]:
@@ -79,9 +79,9 @@ def confusions(project: Project, tag: Tag, most: int) -> list[Confusion]:
     return found
 
 
-def _count(db: Database) -> Standings:
+def _count(db: Database) -> TrackRecord:
     tag_list, right = tags.by_id(db), Counter[int]()
-    wrong, missed = defaultdict(list), defaultdict(list)
+    wrong, missed = defaultdict[int, list[Tag]](list), defaultdict[int, list[Tag]](list)
     for feedback_id, tag_id, verdict, predicted in examples.against_the_tagger(db):
         if predicted and verdict == "yes":
             right[tag_id] += 1
@@ -92,7 +92,7 @@ def _count(db: Database) -> Standings:
         for slip in slips(wrong[feedback_id], missed[feedback_id]):
             if slip.wrong and slip.right:
                 pairs[slip.wrong.id, slip.right.id].append(feedback_id)
-    return Standings(tags.uses(db), right, _tally(wrong.values()), _tally(missed.values()), dict(pairs))
+    return TrackRecord(tags.uses(db), right, _tally(wrong.values()), _tally(missed.values()), dict(pairs))
 
 
 def _tally(lists: Iterable[Sequence[Tag]]) -> Counter[int]:
@@ -103,7 +103,7 @@ def _side(
     known: Sequence[Example], tag_id: int, mistaken: Sequence[int], opposite: Sequence[int]
 ) -> list[Instance]:
     """Rows that truly have the tag: those that the tagger got wrong, then those most like the opposite mistakes."""
-    reasons = defaultdict(list)
+    reasons: defaultdict[int, list[str]] = defaultdict(list)
     for example in known:
         reasons[example.feedback_id] += [example.reason] if example.reason else []
     here, there = set(mistaken), set(opposite[-_ROWS_A_SIDE:])
