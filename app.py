@@ -18,7 +18,6 @@ def main() -> None:
         _("Work"): [
             st.Page("pages/work/start.py", default=True, visibility="hidden"),
             page("check", _("Check"), "fact_check"),
-            page("import", _("Import"), "upload_file"),
             page("runs", _("Runs"), "list_alt"),
             page("review", _("Review"), "rate_review"),
         ],

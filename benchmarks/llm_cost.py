@@ -155,7 +155,7 @@ def through_page(environment: dict, file: Path, concurrency: int) -> float:
     with chromium() as browser, App(database) as app:
         page = browser.new_page(locale="en-US")
         page.set_default_timeout(600_000)
-        page.goto(f"{app.url}/import")
+        page.goto(f"{app.url}/runs?view=import")
         page.locator("input[type=file]").set_input_files(file)
         start = page.get_by_role("button", name="Judge all rows")
         start.wait_for()

@@ -41,7 +41,7 @@ importing.open_or_create(Project(Path(sys.argv[1])), read_rows(file.read_bytes()
 # Each page, and something that shows only once it is drawn.
 PAGES = {
     "Check": ("", "text=An English example"),
-    "Import": ("import", "text=Try the demo"),
+    "Import": ("runs?view=import", "text=Try the demo"),
     "Runs": ("runs", "text=Rename"),
     "Review": ("review", ".feedback[data-id]"),
     "Quality": ("quality", "text=Often missed"),

@@ -131,3 +131,28 @@ CREATE TABLE quoted (feedback_id INTEGER PRIMARY KEY REFERENCES feedback ON DELE
 
 -- The encoder now computes in 8-bit integers. Vectors are made again as needed, so that the two kinds never meet.
 DELETE FROM embeddings;
+
+-- A run's file as it was written, to be handed back, and what its tagger said beside each tag.
+CREATE TABLE files (
+    run_id    INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    headings  TEXT NOT NULL, -- JSON
+    invented  INTEGER,       -- predicted tags that were not on the tag list; null without a list
+    predicted INTEGER
+);
+CREATE TABLE file_lines (
+    run_id INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    cells  TEXT NOT NULL, -- JSON: a list for each line merged into the row; null stands for its feedback
+    PRIMARY KEY (run_id, number),
+    FOREIGN KEY (run_id, number) REFERENCES rows ON DELETE CASCADE
+);
+ALTER TABLE predictions ADD confidence REAL; -- the tagger's own
+CREATE TABLE tagger_reasons ( -- apart from predictions, which are scanned often
+    run_id      INTEGER NOT NULL,
+    feedback_id INTEGER NOT NULL,
+    tag_id      INTEGER NOT NULL,
+    reason      TEXT NOT NULL,
+    PRIMARY KEY (run_id, feedback_id, tag_id),
+    FOREIGN KEY (run_id, feedback_id, tag_id) REFERENCES predictions ON UPDATE CASCADE ON DELETE CASCADE
+) WITHOUT ROWID;
+ALTER TABLE tags ADD invented INTEGER NOT NULL DEFAULT 0; -- a tagger made it up, and nobody has accepted it

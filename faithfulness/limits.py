@@ -7,6 +7,7 @@ LINES = 2_000_000  # Empty ones included: Excel may save a million of them below
 COLUMNS = 500
 CELLS = 20_000_000
 CELL_CHARACTERS = 32_767  # What one Excel cell holds, so that whatever is imported can be exported.
+COUNTED_FIRST = 30_000_000  # A text of more characters is measured before its cells are kept.
 NESTING = 20
 TAGS_A_ROW = 50
 TAG_CHARACTERS = 200

@@ -1,6 +1,7 @@
 """`projects`, `runs`, `tags`, `reviews` and `backup`: what a team keeps from week to week."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal
 
@@ -52,25 +53,30 @@ def tags() -> None:
 
 @tags.command("import")
 @click.argument("file", type=FILE)
-def import_tags(file: Path) -> None:
-    """Columns: tag, and optionally kind, definition, aliases and one_a_row."""
-    from faithfulness.files.tag_list import read_tags
-    from faithfulness.library import tag_list
+@click.option("--dry-run", is_flag=True, help="Only say what would change.")
+def import_tags(file: Path, dry_run: bool) -> None:
+    """Columns: tag, and optionally kind, definition, parent, aliases, one_a_row and rules."""
+    from faithfulness.files.tag_list import read_tag_file
+    from faithfulness.library import tag_import
 
-    given = read_tags(contents(file), file.name)
-    with project_to_write() as project:
-        say(f"{len(given):,} tags read, {tag_list.import_tags(project, given):,} new or changed.")
+    given = read_tag_file(contents(file), file.name)
+    with nullcontext(open_project()) if dry_run else project_to_write() as project:
+        changes = tag_import.import_file(project, given, file.name, rehearse=dry_run)
+    for sentence in (*changes.overwritten, *changes.followed):
+        say(sentence)
+    rules = f" New rules: {changes.rules:,}." if changes.rules else ""
+    say(f"{len(given.tags):,} tags read, {len(changes.changed):,} new or changed.{rules}")
+    if dry_run:
+        say("Nothing was saved.")
 
 
 @tags.command("export")
 @click.option("--format", type=click.Choice(["csv", "jsonl"]), default="csv", show_default=True)
 def export_tags(format: _Format) -> None:
     """Print the tag list."""
-    from faithfulness.files.tag_list import tag_records
-    from faithfulness.files.writing import write_table
-    from faithfulness.store.tags import by_id
+    from faithfulness.library import tag_import
 
-    write_table(sys.stdout.buffer, format, *tag_records(list(open_project().read(by_id).values())))
+    tag_import.export(open_project(), sys.stdout.buffer, format)
 
 
 @click.group()

@@ -4,7 +4,7 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import click
 
@@ -20,10 +20,13 @@ from faithfulness.cli.common import (
     project_to_write,
     say,
 )
+from faithfulness.cli.output import format_for, output_option, stream_to
 from faithfulness.errors import UserError
 from faithfulness.judges.settings import JudgeKind, JudgeSettings
 
 if TYPE_CHECKING:
+    from faithfulness.files.rows import RowFile
+    from faithfulness.files.writing import Format
     from faithfulness.project import Project
     from faithfulness.runs.judging import OnProgress
     from faithfulness.runs.status import Status
@@ -34,11 +37,22 @@ if TYPE_CHECKING:
 @judge_option
 @click.option("--name", metavar="RUN", help="The run's name. By default, the file's.")
 @click.option("--format", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
-@click.option("--feedback-column", metavar="NAME", help="Where it is not recognised.")
+@click.option(
+    "--feedback-column",
+    metavar="NAME",
+    multiple=True,
+    help="Where it is not recognised. Twice for title and body.",
+)
 @click.option(
     "--tags-column", metavar="NAME", multiple=True, help="Where it is not recognised. May be repeated."
 )
 @click.option("--id-column", metavar="NAME", help="Where it is not recognised. '' for none.")
+@click.option(
+    "--reviews-column", metavar="NAME", multiple=True, help="People's labels, to import as complete reviews."
+)
+@click.option(
+    "--header-line", type=click.IntRange(0), metavar="N", help="Where the column names are. 0 for none."
+)
 @click.option("--sheet", metavar="NAME", help="A workbook's sheet.")
 @click.option("--question", help="What the tagger was asked.")
 @click.option("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="LLM requests at a time.")
@@ -56,9 +70,11 @@ def judge(
     judge_name: JudgeKind,
     name: str | None,
     format: str,
-    feedback_column: str | None,
+    feedback_column: tuple[str, ...],
     tags_column: tuple[str, ...],
     id_column: str | None,
+    reviews_column: tuple[str, ...],
+    header_line: int | None,
     sheet: str | None,
     question: str | None,
     concurrency: int | None,
@@ -71,6 +87,7 @@ def judge(
     from faithfulness import paths
     from faithfulness.domain import DEFAULT_QUESTION
     from faithfulness.files.rows import UnclearColumns, read_rows
+    from faithfulness.review import review_import
     from faithfulness.runs import choosing, exporting, importing, status
     from faithfulness.runs.judging import Order
     from faithfulness.store import judgements, tags
@@ -84,15 +101,16 @@ def judge(
             feedback=feedback_column,
             tags=tags_column,
             id=id_column,
+            reviews=reviews_column,
             sheet=sheet,
+            header_line=header_line,
             known=found.read(tags.ids_by_key) if found else (),
         )
     except UnclearColumns as error:
         raise UserError(
-            f"{error} The options are --feedback-column, --tags-column, --id-column and --sheet."
+            f"{error} The options are --feedback-column, --tags-column, --id-column, --header-line and --sheet."
         ) from error
-    if len(read.sheets) > 1:
-        say(f"Reading the sheet {read.sheet}. --sheet chooses another.")
+    _say_how_it_was_read(read)
     question = question or read.question or DEFAULT_QUESTION
     chosen = choosing.for_script(open_workspace(), "llm" if estimate else judge_name)
     chosen = replace(chosen, concurrency=concurrency or chosen.concurrency).checked()
@@ -106,10 +124,20 @@ def judge(
         say(f"Sending feedback to {chosen.model} at {chosen.base_url}.")
 
     with project_to_write() as project:
+        _name_unlisted_tags(project, read)
         imported = importing.open_or_create(
-            project, read.rows, chosen, name=name, suggested_name=file.stem, question=question
+            project,
+            read.rows,
+            chosen,
+            name=name,
+            suggested_name=file.stem,
+            question=question,
+            headings=read.headings,
         )
         run = importing.judge(project, imported, order)
+        if reviews_column:
+            new = review_import.import_reviews(project, imported.labels)
+            say(f"{len(imported.labels):,} complete reviews read, {new:,} new.")
     del read  # A large file's rows would otherwise stay in memory while the results are printed.
     if format == "jsonl":
         print_json_lines(exporting.records(project, run.id))
@@ -125,14 +153,48 @@ def judge(
 @click.command()
 @click.argument("run")
 @click.option("--format", type=click.Choice(["csv", "jsonl", "xlsx"]), default="csv", show_default=True)
-def export(run: str, format: Literal["csv", "jsonl", "xlsx"]) -> None:
+@output_option
+def export(run: str, format: "Format", output: Path | None) -> None:
     """Print a run with its verdicts, reasons and corrected tags."""
     from faithfulness.runs import catalogue, exporting
 
-    if format == "xlsx" and sys.stdout.isatty():
-        raise UserError("A workbook cannot be shown here. Send it to a file: > results.xlsx")
+    format = format_for(output, format, {".xlsx": "xlsx", ".jsonl": "jsonl"})
+    if format == "xlsx" and not output and sys.stdout.isatty():
+        raise UserError("A workbook cannot be shown here. Write it to a file: --output results.xlsx")
     project = open_project()
-    exporting.write_run(project, catalogue.named(project, run), sys.stdout.buffer, format)
+    found = catalogue.named(project, run)
+    with stream_to(output) as stream:
+        exporting.write_run(project, found, stream, format)
+
+
+def _say_how_it_was_read(read: "RowFile") -> None:
+    from faithfulness.files import summary
+    from faithfulness.files.table import listing
+
+    for sentence in filter(
+        None, [summary.columns_used(read), *summary.lines_changed(read), summary.unreadable(read)]
+    ):
+        say(sentence)
+    if len(read.outline.sheets) > 1:
+        say("--sheet chooses another sheet.")
+    if read.columns.by_people and not read.columns.reviews:
+        say(
+            f"Not judged, since it seems to hold people's labels: {listing(read.columns.by_people)}. "
+            "--reviews-column brings them in as complete reviews."
+        )
+
+
+def _name_unlisted_tags(project: "Project", read: "RowFile") -> None:
+    from faithfulness.library import unlisted_tags
+
+    found = project.read(unlisted_tags.find, read.rows)
+    if found.left_out:
+        say(found.left_out_sentence)
+    if found.rows:
+        say("Tags that are not on the tag list, and are added:")
+    for position, (name, rows) in enumerate(found.rows.most_common()):
+        nearest = position < unlisted_tags.COMPARED and found.nearest(name)
+        say(f"  {name} ({rows:,})" + (f", nearest: {nearest.name}" if nearest else ""))
 
 
 def _progress_printer() -> "OnProgress":

@@ -1,7 +1,9 @@
-"""A cell is text, whatever its file made of it."""
+"""A cell is text, whatever its file made of it. Its class remembers the type, for the file that comes back."""
 
 import json
 import re
+from collections.abc import Iterable
+from json.encoder import encode_basestring
 from typing import TypeAlias
 
 from faithfulness import limits
@@ -11,13 +13,30 @@ from faithfulness.text import shorten, tag_key
 
 
 class Number(str):
-    """A JSON number as it was written, so that 1.10 does not become 1.1."""
+    """A number as it was written, so that 1.10 does not become 1.1."""
+
+    __slots__ = ()
+
+
+class Moment(str):
+    """A date, a time or both, in ISO 8601."""
+
+    __slots__ = ()
+
+
+class Truth(str):
+    """A true or false."""
+
+    __slots__ = ()
+
+
+TYPES: dict[str, type[str]] = {"number": Number, "moment": Moment, "truth": Truth}
+_TYPE_NAMES = {kind: name for name, kind in TYPES.items()}
 
 
 Json: TypeAlias = str | bool | list["Json"] | dict[str, "Json"] | None
 
 JSON = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number, strict=False)
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Apostrophes in front are matched too, so that text which only looks escaped comes back whole.
@@ -26,6 +45,7 @@ _FORMULA = re.compile(r"'*+(?:[\t\r\n]|[\s\0]*+[=+\-@＝＋－＠])")
 _YES = "yes y true t 1 1.0 correct right supported 是 是的 对 對 正确 正確 真 ✓ ✔ √ ✅"
 _NO = "no n false f 0 0.0 incorrect wrong unsupported 否 不是 错 錯 不对 错误 錯誤 不正确 假 ✗ ✘ × ❌"
 _ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_FLAGS = _ANSWERS | {"x": True, "有": True, "无": False, "-": False, "n/a": False, "none": False}
 
 
 def storable(text: str) -> str:
@@ -57,11 +77,30 @@ def yes_or_no(text: str) -> bool | None:
     return answer
 
 
+def flag(value: Json) -> bool | None:
+    """Whether a flag for a tag is set, or None if `value` is no flag. In a flag's column, x is a tick."""
+    if isinstance(value, str):
+        word = value.strip().lower()
+        return _FLAGS.get(word) if word else False
+    return None if isinstance(value, list | dict) else bool(value)
+
+
+def with_types(cells: Iterable[str]) -> list[str | list[str]]:
+    """Cells in a form that keeps their types through JSON."""
+    return [cell if type(cell) is str else [_TYPE_NAMES[type(cell)], cell] for cell in cells]
+
+
+def from_types(cells: Iterable[str | list[str]]) -> list[str]:
+    return [cell if isinstance(cell, str) else TYPES[cell[0]](cell[1]) for cell in cells]
+
+
 def json_text(value: Json) -> str:
     """A JSON value as a cell. Lists and objects stay JSON."""
+    if isinstance(value, str):
+        return storable(value)
     if value is None:
         return ""
-    return storable(str(value) if isinstance(value, str) else _dump(value, depth=1))
+    return Truth(_dump(value, 1)) if isinstance(value, bool) else storable(_dump(value, 1))
 
 
 def too_deep() -> UserError:
@@ -69,12 +108,12 @@ def too_deep() -> UserError:
 
 
 def _dump(value: Json, depth: int) -> str:
-    if isinstance(value, Number):
-        return value
-    if not isinstance(value, list | dict):
-        return _encode(value)
+    if isinstance(value, str):
+        return value if isinstance(value, Number) else encode_basestring(value)
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
     if depth > limits.NESTING:
         raise too_deep()
     if isinstance(value, list):
-        return "[" + ", ".join(_dump(item, depth + 1) for item in value) + "]"
-    return "{" + ", ".join(f"{_dump(k, depth)}: {_dump(v, depth + 1)}" for k, v in value.items()) + "}"
+        return "[" + ", ".join([_dump(item, depth + 1) for item in value]) + "]"
+    return "{" + ", ".join([f"{encode_basestring(k)}: {_dump(v, depth + 1)}" for k, v in value.items()]) + "}"

@@ -1,9 +1,14 @@
-"""Which columns hold the feedback, its tags and its id: the user's choice, or else the usual names."""
+"""Which columns hold the feedback, its tags and its id: those that the user names, or else those recognised."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
-from faithfulness.files.column_names import FEEDBACK, ID, matching, original, tag_columns
+from faithfulness.files import column_names as names
+from faithfulness.files import tag_columns
+from faithfulness.files.answers import Fields
+from faithfulness.files.column_names import FEEDBACK, ID, INPUT, TITLE, matching, name_key, original
+from faithfulness.files.sample import Sample
 from faithfulness.files.table import Table, listing
 from faithfulness.i18n import _
 from faithfulness.text import fold
@@ -11,71 +16,138 @@ from faithfulness.text import fold
 
 @dataclass(frozen=True, slots=True)
 class Columns:
-    feedback: str
+    feedback: tuple[str, ...]
+    """One, or a title and a body."""
     tags: tuple[str, ...]
     id: str | None
+    reviews: tuple[str, ...] = ()
+    """People's labels, which are brought in as complete reviews."""
+    answer: Fields = field(default=Fields(), compare=False)
+    """Which of `tags` are flags, and which other columns hold the tagger's confidence and reason."""
+    by_people: tuple[str, ...] = field(default=(), compare=False)
+    """Those that seem to hold people's labels."""
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class NamedColumns:
     """What the user said about the columns. The rest is recognised, and an id of "" means none."""
 
-    feedback: str | None
-    tags: Sequence[str]
-    id: str | None
+    feedback: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    id: str | None = None
+    reviews: Sequence[str] = ()
 
-    def fit(self, header: Sequence[str]) -> int:
-        return 2 if self._feedback(header) and self._tags(header) else 0
+    def fit(self, header: Sequence[str], known: Collection[str]) -> int:
+        def has(name: str) -> bool:
+            return bool(_named(header, name) or _named(header, name.partition(".")[0]))
 
-    def columns(self, table: Table) -> Columns:
-        header = table.header
-        for name in (self.feedback, *self.tags, self.id):
-            if name and not _named(header, name):
+        # A "column 3" has no heading, and so says nothing of where the header is.
+        given = [name for name in (*self.feedback, *self.tags) if not re.fullmatch(r"column \d+", name)]
+        if given and all(map(has, given)):
+            return 3
+        feedback = matching(header, FEEDBACK)
+        tags = any(tag_columns.names_tags(column, known) for column in header if column not in feedback)
+        return 2 if feedback and (tags or matching(feedback, [names.CONTEXTS])) else 0
+
+    def columns(self, table: Table, sample: Sample) -> Columns:
+        every = list(sample.sources)
+        for name in (*self.feedback, *self.tags, self.id, *self.reviews):
+            if name and not _named(every, name):
                 raise table.unclear(_("There is no column “{name}”.", name=name))
-        feedback, tags = self._feedback(header), self._tags(header)
-        if not feedback:
-            raise table.unclear(_("No column of feedback was found. Name one “feedback”, or choose it."))
-        if not tags:
-            raise table.unclear(_("No column of predicted tags was found. Name one “tags”, or choose it."))
-        if len(feedback) > 1:
-            raise table.unclear(
-                _("The feedback could be in any of {columns}. Choose one.", columns=listing(feedback))
-            )
-        if len(tags) > 1:
-            rivals = listing([columns[0] for columns in tags])
-            raise table.unclear(_("The predicted tags could be in any of {columns}. Choose.", columns=rivals))
-        if feedback[0] in tags[0]:
-            raise table.unclear(
-                _("“{name}” cannot hold both the feedback and the tags. Choose another.", name=feedback[0])
-            )
-        ids = self._ids([column for column in header if self.id or column not in (*feedback, *tags[0])])
-        # Rows are numbered when the id is unclear, which loses nothing.
-        return Columns(feedback[0], tuple(tags[0]), ids[0] if len(ids) == 1 else None)
+        tags, reviews = _all_named(every, self.tags), _all_named(every, self.reviews)
+        feedback = [_named(every, name)[0] for name in self.feedback]
+        if _is_export(table.header):
+            feedback, tags = feedback or [table.header[1]], tags or [table.header[2]]
+        feedback = feedback or _feedback(table, sample, [c for c in every if c not in (*tags, *reviews)])
+        free = [column for column in every if column not in (*feedback, *reviews, *_results(table.header))]
+        tags = tags or _tags(table, sample, free)
+        for name in feedback:
+            if name in tags:
+                raise table.unclear(
+                    _("“{name}” cannot hold both the feedback and the tags. Choose another.", name=name)
+                )
+        for name in reviews:
+            if name in (*tags, *feedback):
+                raise table.unclear(
+                    _("“{name}” cannot also hold people's labels. Choose another.", name=name)
+                )
+        free = [column for column in free if column not in tags]
+        answer = tag_columns.fields(sample, tags, free)
+        by_people = tag_columns.by_people(sample, [*free, *reviews], tags)
+        id = self._id(every, [column for column in free if column in table.header])
+        return Columns(tuple(feedback), tuple(tags), id, tuple(reviews), answer, tuple(by_people))
 
-    def _feedback(self, header: Sequence[str]) -> list[str]:
-        if self.feedback:
-            return _named(header, self.feedback)[:1]
-        if _is_export(header):
-            return [header[1]]
-        return matching([column for column in header if column not in self.tags], FEEDBACK)
-
-    def _tags(self, header: Sequence[str]) -> list[list[str]]:
-        if not self.tags and _is_export(header):
-            return [[header[2]]]
-        if not self.tags:
-            return tag_columns([column for column in header if column != self.feedback])
-        chosen = [column for name in self.tags for column in _named(header, name)]
-        return [list(dict.fromkeys(chosen))] if chosen else []
-
-    def _ids(self, header: Sequence[str]) -> list[str]:
+    def _id(self, every: Sequence[str], free: Sequence[str]) -> str | None:
         if self.id is not None:
-            return _named(header, self.id)[:1]
-        return ["id"] if "id" in header else matching(header, ID)
+            return next(iter(_named(every, self.id)), None)
+        found = ["id"] if "id" in free else matching(free, ID)
+        # Rows are numbered when the id is unclear, which loses nothing.
+        return found[0] if len(found) == 1 else None
+
+
+def _feedback(table: Table, sample: Sample, columns: Sequence[str]) -> list[str]:
+    texts = [column for column in columns if column not in sample.containers and not _lies_in_answer(column)]
+
+    def best(wanted: names.Names, among: Sequence[str]) -> list[str]:
+        lasts = matching([column.rpartition(".")[2] for column in among], wanted)
+        found = matching(among, wanted) or [c for c in among if c.rpartition(".")[2] in lasts]
+        return [column for column in found if column.count(".") == min(c.count(".") for c in found)]
+
+    found = best([*FEEDBACK, *INPUT], texts)
+    if not found:
+        raise table.unclear(_("No column of feedback was found. Name one “feedback”, or choose it."))
+    # A tracker calls an issue's title its summary. Beside any other body, a summary may be a model's.
+    if sorted(name_key(column.rpartition(".")[2]) for column in found) == ["description", "summary"]:
+        return sorted(found, key=name_key, reverse=True)
+    if len(found) > 1:
+        raise table.unclear(
+            _("The feedback could be in any of {columns}. Choose one.", columns=listing(found))
+        )
+    holder = found[0].rpartition(".")[0]
+    titles = best(TITLE, [c for c in texts if c != found[0] and c.rpartition(".")[0] == holder])
+    return titles[:1] + found
+
+
+def _lies_in_answer(column: str) -> bool:
+    return any(
+        names.is_output(part)
+        or names.is_prediction(part)
+        or names.tag_name_parts(part)
+        or names.by_people(part)
+        or names.is_reply(part)
+        for part in column.split(".")[:-1]
+    )
+
+
+def _tags(table: Table, sample: Sample, columns: Sequence[str]) -> list[str]:
+    groups = tag_columns.predicted(sample, columns)
+    if not groups:
+        raise table.unclear(
+            _(
+                "No column of predicted tags was found. Name one “tags”, or choose it. "
+                "If each tag has a column of its own, import the tag list first."
+            )
+        )
+    if len(groups) > 1:
+        rivals = listing([group[0] for group in groups])
+        raise table.unclear(_("The predicted tags could be in any of {columns}. Choose.", columns=rivals))
+    return groups[0]
 
 
 def _is_export(header: Sequence[str]) -> bool:
     """Whether this is a run's export, in which the user's own columns must not rival the first three."""
     return tuple(header[:3]) == ("id", "feedback", "tags") and "corrected_tags" in header
+
+
+def _results(header: Sequence[str]) -> Sequence[str]:
+    """The columns that an export added, which are full of tags."""
+    if {"faithfulness_score", "corrected_tags"} <= set(header):
+        return header[header.index("faithfulness_score") : header.index("corrected_tags") + 1]
+    return ()
+
+
+def _all_named(header: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(column for name in wanted for column in _named(header, name)))
 
 
 def _named(header: Sequence[str], name: str) -> list[str]:

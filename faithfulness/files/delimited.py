@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from faithfulness import limits
 from faithfulness.errors import UserError
@@ -16,7 +17,11 @@ _OPENING_QUOTE = re.compile(r'"(?<![^\t\r\n]")(?:(?:[^"]++|"")*+"(?![^\t\r\n])|(
 
 def delimited_grids(text: str, delimiters: str) -> list[Grid]:
     """A reading for each delimiter. The header decides among them, as feedback is full of all of them."""
-    return [Grid(_lines(text, delimiter), numbered_by_line=True) for delimiter in delimiters]
+    large = len(text) > limits.COUNTED_FIRST
+    readers = [partial(_lines, text, delimiter) for delimiter in delimiters]
+    return [
+        Grid(read(), numbered_by_line=True, typed=False, again=read if large else None) for read in readers
+    ]
 
 
 def _lines(text: str, delimiter: str) -> Iterator[Line]:

@@ -16,7 +16,19 @@ from faithfulness.i18n import _
 PASTED = "pasted.tsv"
 """The name under which cells pasted from a spreadsheet are read."""
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "gb18030",
+    "cp950",
+    "cp949",
+    "cp1252",
+    "cp1251",
+)
+_LEAST_CONFIDENCE = 0.003  # Text in none of them scores next to nothing, and a few words in one score more.
 _FENCE = re.compile(r"```\w*+(?=[\r\n])")
 _JSON_START = re.compile(r'[\s\[]*+\{\s*+"')
 _MARKUP_START = re.compile(r"\s*+<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
@@ -55,8 +67,9 @@ def _decode(data: bytes) -> str:
     found = chardet.detect(
         sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
     )
+    encoding = found["encoding"] if found["confidence"] > _LEAST_CONFIDENCE else None
     try:
-        return data.decode(found["encoding"] or "utf-8")
+        return data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         raise UserError(
             _(

@@ -1,7 +1,7 @@
 """What every format is read into: numbered lines of text cells, with the header not yet found."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from faithfulness import limits
@@ -9,6 +9,9 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 
 Line = tuple[int, list[str]]
+
+HEAD_LINES = 30
+"""The header is among this many filled lines."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,12 @@ class Grid:
     sheet: str | None = None
     numbered_by_line: bool = False
     """Whether the numbers are a text editor's lines, not rows."""
+    keyed: bool = False
+    """Whether the first line is the header for certain, being the keys of JSON records."""
+    typed: bool = True
+    """Whether the format tells numbers and dates from text."""
+    again: Callable[[], Iterator[Line]] | None = None
+    """Reads the lines anew, where they are so many that they must be counted before they are kept."""
 
     def refusal(self, number: int, problem: object) -> UserError:
         if self.numbered_by_line:
@@ -38,6 +47,16 @@ def filled_lines(grid: Grid) -> Iterator[Line]:
         if len(text) > limits.CELL_CHARACTERS and max(map(len, cells)) > limits.CELL_CHARACTERS:
             raise grid.refusal(number, cell_too_long())
         yield number, cells
+
+
+def check_limits(grid: Grid) -> None:
+    """Refuse a grid past the limits without holding it. A few lines may be titles."""
+    width = 0
+    for count, (_number, cells) in enumerate(
+        filled_lines(replace(grid, lines=grid.again())) if grid.again else ()
+    ):
+        width = max(width, len(cells))
+        check_size(count - HEAD_LINES, width)
 
 
 def numbered(rows: Iterable[list[str]]) -> Iterator[Line]:

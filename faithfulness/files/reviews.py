@@ -11,7 +11,7 @@ from faithfulness.files.column_names import FEEDBACK, matching
 from faithfulness.files.dates import DateColumn
 from faithfulness.files.fields import as_fields
 from faithfulness.files.table import read_table
-from faithfulness.files.tag_cells import count_tags, list_items, parse_tags, tag_name
+from faithfulness.files.tag_cells import count_tags, parse_tags, split_names, tag_name
 from faithfulness.files.writing import Cell, json_line
 from faithfulness.i18n import _
 from faithfulness.text import shorten, tag_key
@@ -77,7 +77,7 @@ def read_reviews(data: bytes, name: str, known: Collection[str] = ()) -> list[Re
             count_tags(seen, [review.tag])
         else:
             right = parse_tags(cells["right_tags"], known)
-            later = tuple(list_items(cells["later_tags"]) or ())
+            later = split_names(cells["later_tags"])
             reviews.append(RightTags(cells["feedback"], right, reviewer, time, blind, later))
             count_tags(seen, right)
 

@@ -1,29 +1,42 @@
 """Rows of feedback with predicted tags, from a file or a paste."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import chain
 
-from faithfulness.domain import Row
+from faithfulness.domain import PredictedTag, Row
 from faithfulness.errors import UserError
-from faithfulness.files.column_names import CONTEXTS, FEEDBACK, ID, matching, tag_columns
-from faithfulness.files.columns import Choice, Columns
+from faithfulness.files import tag_columns
+from faithfulness.files.answers import AnswerReader, Fields
+from faithfulness.files.cells import Json, json_text
+from faithfulness.files.column_names import CONTEXTS, FEEDBACK, ID, matching, name_key
+from faithfulness.files.column_types import mark_types
+from faithfulness.files.columns import Columns, NamedColumns
 from faithfulness.files.formats import PASTED
-from faithfulness.files.table import Table, UnclearColumns, read_table
-from faithfulness.files.tag_cells import count_tags, distinct_tags, list_items, parse_tags
+from faithfulness.files.sample import Sample, Source
+from faithfulness.files.structure import Unreadable, opened
+from faithfulness.files.table import Outline, Table, UnclearColumns, read_table
+from faithfulness.files.tag_cells import count_tags, distinct_predictions, distinct_tags
+from faithfulness.files.tag_columns import names_tags
 from faithfulness.i18n import _
 
-__all__ = ["PASTED", "Columns", "RowFile", "UnclearColumns", "read_rows"]
+__all__ = ["PASTED", "Columns", "Outline", "RowFile", "UnclearColumns", "read_rows"]
+
+Cells = Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
 class RowFile:
     rows: list[Row]
     columns: Columns
-    header: tuple[str, ...]
-    sheets: tuple[str, ...]
-    sheet: str | None
+    outline: Outline
+    headings: tuple[str, ...]
+    """The names, as written, of the cells in each row's `lines`."""
+    skipped: tuple[int, ...] = ()
+    """The numbers of the filled lines that are no rows."""
+    merged: int = 0
+    """How many lines joined an earlier row."""
+    unreadable: tuple[int, ...] = ()
+    """The numbers of the lines whose answer could not be read, and which are left untagged."""
     question: str | None = None
     """The tagging question, if this is a ragas data set whose rows all ask the same one."""
 
@@ -32,68 +45,166 @@ def read_rows(
     data: bytes,
     name: str,
     *,
-    feedback: str | None = None,
+    feedback: str | Sequence[str] | None = None,
     tags: Sequence[str] = (),
     id: str | None = None,
+    reviews: Sequence[str] = (),
     sheet: str | None = None,
+    header_line: int | None = None,
     known: Collection[str] = (),
 ) -> RowFile:
-    """Read a file's rows. Columns that are not named here are recognised, and `id=""` means none."""
-    choice = Choice(feedback, tags, id)
-    table = read_table(data, name, choice.fit, sheet, lambda cell: name != PASTED or _names_a_column(cell))
+    """Read a file's rows. Columns that are not named here are recognised, and `id=""` means none.
+
+    `known` holds the `tag_key` of each listed tag. `reviews` names columns of people's labels.
+    """
+    named = NamedColumns([feedback] if isinstance(feedback, str) else feedback or (), tags, id, reviews)
+    table = read_table(
+        data,
+        name,
+        lambda header: named.fit(header, known),
+        sheet,
+        header_line=header_line,
+        named=bool(feedback or tags),
+        is_header=lambda cell: (
+            name != PASTED or bool(matching([cell], [*FEEDBACK, *ID])) or names_tags(cell, ())
+        ),
+    )
     if table.header == ("column 1", "column 2") and not feedback and not tags:
-        choice = Choice("column 1", ["column 2"], id)
-    columns = choice.columns(table)
+        named = replace(named, feedback=["column 1"], tags=["column 2"])
+    sample = Sample(table, known)
+    table = replace(table, outline=replace(table.outline, columns=tuple(sample.sources)))
+    columns = named.columns(table, sample)
     if not table.lines:
         raise UserError(_("The file has column names but no rows. Export it again, or choose another."))
-    rows = _rows(table, columns, known)
-    return RowFile(rows, columns, table.header, table.sheets, table.grid.sheet, _question(table, rows))
+    if not table.grid.typed:
+        mark_types(table, [sample.sources[name].position for name in columns.feedback])
+    rows, unreadable = _rows(table, columns, sample)
+    merged = len(table.lines) - len(rows)
+    question = _question(table, rows)
+    return RowFile(rows, columns, table.outline, table.headings, table.skipped, merged, unreadable, question)
 
 
-def _names_a_column(cell: str) -> bool:
-    return bool(matching([cell], [*FEEDBACK, *ID]) or tag_columns([cell]))
-
-
-def _rows(table: Table, columns: Columns, known: Collection[str]) -> list[Row]:
-    others = [name for name in table.header if name not in (columns.feedback, columns.id, *columns.tags)]
-    listed = bool(matching([columns.feedback], [CONTEXTS]))
+def _rows(table: Table, columns: Columns, sample: Sample) -> tuple[list[Row], tuple[int, ...]]:
+    used = {columns.feedback[-1], *columns.tags, columns.id}  # A title stays a column too, for scripts.
+    others = [(name, position) for position, name in enumerate(table.header) if name not in used]
+    id_source = sample.sources[columns.id] if columns.id else None
+    feedback_in = _feedback_reader(columns.feedback, sample)
+    answer_in = _answer_reader(columns.answer, sample)
+    labels_in = _labels_reader(columns.reviews, sample)
     seen: set[str] = set()
     rows: list[Row] = []
     positions: dict[tuple[str, str], int] = {}
+    unreadable: dict[int, str] = {}
 
-    @lru_cache(maxsize=100_000)
-    def tags_in(cells: tuple[str, ...]) -> tuple[str, ...]:
-        parsed = [parse_tags(cell, known) for cell in cells]
-        tags = parsed[0] if len(parsed) == 1 else distinct_tags(chain.from_iterable(parsed))
-        count_tags(seen, tags)
-        return tags
-
-    def add(cells: dict[str, str]) -> None:
-        own_id = cells[columns.id].strip() if columns.id else ""
-        text = _contexts(cells[columns.feedback]) if listed else cells[columns.feedback]
-        tags = tags_in(tuple([cells[name] for name in columns.tags]))
+    def add(number: int, cells: Cells) -> None:
+        try:
+            predicted = answer_in(cells)
+        except Unreadable as error:
+            predicted, unreadable[number] = (), "" if unreadable else str(error)
+        own_id = _text(id_source, cells).strip() if id_source else ""
         row = Row(
-            own_id or str(len(rows) + 1), text if text.strip() else "", tags, {n: cells[n] for n in others}
+            own_id or str(len(rows) + 1),
+            feedback_in(cells),
+            tuple(dict.fromkeys([one.tag for one in predicted])),
+            {name: cells[position] for name, position in others},
+            tuple([one for one in predicted if one[1:] != (None, "", "")]),
+            (cells,),
+            labels_in(cells) if columns.reviews else None,
         )
+        count_tags(seen, row.tags + (row.right_tags or ()))
         position = positions.setdefault((own_id, row.feedback), len(rows)) if own_id else len(rows)
         if position < len(rows):
             rows[position] = _merged(rows[position], row)
         else:
             rows.append(row)
 
-    table.each(add)
-    return rows
+    for number, cells in table.lines:
+        try:
+            add(number, cells)
+        except UserError as error:
+            raise UnclearColumns(str(table.grid.refusal(number, error)), table.outline) from None
+    if len(unreadable) > sum(bool(row.tags) for row in rows):
+        number, problem = next(iter(unreadable.items()))
+        message = _(
+            "{problem} Most answers in “{column}” are like it. Choose another column, import the tag list "
+            "first, or have the tagger answer in JSON.",
+            problem=table.grid.refusal(number, problem),
+            column=columns.tags[0],
+        )
+        raise UnclearColumns(message, table.outline)
+    return rows, tuple(unreadable)
 
 
-def _contexts(cell: str) -> str:
-    """ragas keeps the feedback in a list."""
-    items = list_items(cell) if cell.startswith("[") else None
-    return cell if items is None else "\n".join(items)
+def _feedback_reader(names: Sequence[str], sample: Sample) -> Callable[[Cells], str]:
+    sources = [sample.sources[name] for name in names]
+    listed = bool(matching(names, [CONTEXTS]))  # ragas keeps the feedback in a list.
+
+    def read(cells: Cells) -> str:
+        whole = ""
+        for source in sources:
+            text = _text(source, cells, listed)
+            if not text.strip():
+                continue
+            # Where a user gives no title, tools make one from the body's first words.
+            repeats = not whole or text.lstrip().startswith(whole.strip().rstrip(".…"))
+            whole = text if repeats else f"{whole}\n{text}"
+        return whole
+
+    return read
+
+
+def _text(source: Source, cells: Cells, listed: bool = False) -> str:
+    try:
+        value = source.value(cells)
+    except Unreadable:
+        return ""
+    if listed and isinstance(value, str) and value.startswith("["):
+        value = opened(value)
+    return "\n".join(map(json_text, value)) if isinstance(value, list) else str(json_text(value))
+
+
+def _answer_reader(fields: Fields, sample: Sample) -> Callable[[Cells], tuple[PredictedTag, ...]]:
+    sources = {
+        n: sample.sources[n] for n in (*fields.tags, *fields.flags, *fields.confidence, *fields.reason)
+    }
+    if len(sources) == 1 and fields.tags:
+        value_in = sources[fields.tags[0]].value
+        reader = AnswerReader(sample.known, sample.values(fields.tags[0]))
+        return lambda cells: distinct_predictions(reader.read(value_in(cells)))
+
+    def answer_in(cells: Cells) -> Json:
+        return {name: source.value(cells) for name, source in sources.items()}
+
+    reader = AnswerReader(sample.known, sample.readable(answer_in), fields)
+    return lambda cells: distinct_predictions(reader.read(answer_in(cells)))
+
+
+def _labels_reader(names: Sequence[str], sample: Sample) -> Callable[[Cells], tuple[str, ...] | None]:
+    """Gives None where nobody labelled the row. Only an empty list says that no tag belongs."""
+    answer_in = _answer_reader(tag_columns.fields(sample, list(names), ()), sample)
+    # An annotation tool's list is one of annotations, and so is empty until somebody makes one.
+    blanks = {
+        name: ("", "[]") if name_key(name).endswith(("annotations", "responses")) else ("",) for name in names
+    }
+
+    def read(cells: Cells) -> tuple[str, ...] | None:
+        if all(json_text(sample.sources[name].value(cells)).strip() in blanks[name] for name in names):
+            return None
+        return distinct_tags(one.tag for one in answer_in(cells))
+
+    return read
 
 
 def _merged(first: Row, later: Row) -> Row:
-    columns = {name: value or later.columns[name] for name, value in first.columns.items()}
-    return replace(first, tags=distinct_tags(first.tags + later.tags), columns=columns)
+    labelled = first.right_tags is not None or later.right_tags is not None
+    return replace(
+        first,
+        tags=distinct_tags(first.tags + later.tags),
+        columns={name: value or later.columns[name] for name, value in first.columns.items()},
+        predictions=distinct_predictions(first.predictions + later.predictions),
+        lines=first.lines + later.lines,
+        right_tags=distinct_tags((first.right_tags or ()) + (later.right_tags or ())) if labelled else None,
+    )
 
 
 def _question(table: Table, rows: Sequence[Row]) -> str | None:

@@ -1,70 +1,100 @@
-"""Several tags in one cell or text box, however they were typed."""
+"""Several tags in one cell or text box, within the limits."""
 
 import json
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
 from faithfulness import limits
+from faithfulness.domain import PredictedTag
 from faithfulness.errors import UserError
-from faithfulness.files.cells import JSON, Json, Number, json_text, storable, too_deep
+from faithfulness.files.answers import AnswerReader
+from faithfulness.files.cells import storable
+from faithfulness.files.prose import key, pieces
+from faithfulness.files.structure import Unreadable, structure
 from faithfulness.i18n import _
-from faithfulness.text import shorten, tag_key
-
-_SEPARATORS = ",，、;；|｜\t\r\n\v\x85\u2028\u2029"
-_PIECE = re.compile(f"[^{_SEPARATORS}]+")
-_MOST_PIECES = 8  # Of one known tag. The bound keeps the search linear.
-_BULLET = re.compile(r"^\s*[-*•] ")
-
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*+”|‘[^‘’]*+’""")
-_ALL_QUOTED = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s{_SEPARATORS}]*+)++")
-_ESCAPE = re.compile(r"\\(?:[\\'\"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})")
-_BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)|\{(.*)\}|【(.*)】|［(.*)］", re.DOTALL)
-_BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}")
-_NAME_KEYS = ("tags", "labels", "标签", "name", "tag", "label", "title", "value")
-
-_key = lru_cache(maxsize=limits.DISTINCT_TAGS)(tag_key)  # A file repeats a few tags many times.
+from faithfulness.text import shorten
 
 
-def parse_tags(text: str, known: Collection[str] = ()) -> tuple[str, ...]:
-    """The tags in `text`. One whose `tag_key` is in `known` stays whole, though it holds a separator."""
+def parse_answer(text: str, known: Collection[str] = ()) -> tuple[PredictedTag, ...]:
+    """The tags in one answer of a tagger. `known` holds the `tag_key` of each listed tag."""
     if len(text) > limits.CELL_CHARACTERS:
         raise UserError(
             _("The tags take more than {limit:,} characters. Give fewer.", limit=limits.CELL_CHARACTERS)
         )
-    return distinct_tags(_names(text.strip(), known))
+    try:
+        return distinct_predictions(AnswerReader(known, [text]).read(text))
+    except Unreadable as error:
+        raise UserError(_("{problem} Give the tags alone, such as: Editor, BUG", problem=error)) from None
+
+
+def parse_tags(text: str, known: Collection[str] = ()) -> tuple[str, ...]:
+    return tuple(one.tag for one in parse_answer(text, known))
+
+
+def split_names(text: str) -> tuple[str, ...]:
+    """Names that a person listed, such as aliases. Unlike a model's answer, each is taken as it stands."""
+    items = structure(text.strip())
+    if isinstance(items, list) and len(names := [item for item in items if isinstance(item, str)]) == len(
+        items
+    ):
+        return distinct_tags(names)
+    return distinct_tags(pieces(text.strip()))
 
 
 def join_tags(names: Iterable[str]) -> str:
     """Tags as one cell that `parse_tags` reads back: plainly if it can, else as a JSON list."""
-    given = list(names)
+    return _joined(tuple(names))
+
+
+@lru_cache(maxsize=limits.DISTINCT_TAGS)
+def _joined(names: tuple[str, ...]) -> str:
     # Not a comma: a tag list may well hold "Login, signup" beside "Login" and "Signup".
-    plain = "; ".join(given)
+    plain = "; ".join(names)
     with suppress(UserError):
-        if list(_names(plain, ())) == given:
+        if parse_tags(plain) == split_names(plain) == names:
             return plain
-    return json.dumps(given, ensure_ascii=False)
+    return json.dumps(names, ensure_ascii=False)
+
+
+def distinct_predictions(found: Iterable[PredictedTag]) -> tuple[PredictedTag, ...]:
+    """Like `distinct_tags`. One name under two parents is two tags."""
+    distinct: dict[tuple[str, str], PredictedTag] = {}
+    for one in found:
+        if (tag := _tidy(one.tag)) != one.tag or type(one.tag) is not str:
+            one = one._replace(tag=tag)
+        if tag:
+            distinct.setdefault((key(tag), one.parent), one)
+    _check_count(len(distinct))
+    return tuple(distinct.values())
 
 
 def distinct_tags(names: Iterable[str]) -> tuple[str, ...]:
     """One row's tags, each in its first spelling, within the limits."""
     tags: dict[str, str] = {}
-    for name in names:
-        tag = storable(name).strip()
-        if len(tag) > limits.TAG_CHARACTERS:
-            raise UserError(
-                _(
-                    "The tag “{tag}” is longer than {limit} characters. Check that this is a tag.",
-                    tag=shorten(tag, 40),
-                    limit=limits.TAG_CHARACTERS,
-                )
-            )
-        if key := _key(tag):
-            tags.setdefault(key, tag)
-        if len(tags) > limits.TAGS_A_ROW:
-            raise UserError(_("There are more than {limit} tags. Give fewer.", limit=limits.TAGS_A_ROW))
+    for tag in filter(None, map(_tidy, names)):
+        tags.setdefault(key(tag), tag)
+    _check_count(len(tags))
     return tuple(tags.values())
+
+
+@lru_cache(maxsize=limits.DISTINCT_TAGS)
+def _tidy(name: str) -> str:
+    tag = storable(name).strip()
+    if len(tag) > limits.TAG_CHARACTERS:
+        raise UserError(
+            _(
+                "The tag “{tag}” is longer than {limit} characters. Check that this is a tag.",
+                tag=shorten(tag, 40),
+                limit=limits.TAG_CHARACTERS,
+            )
+        )
+    return tag if key(tag) else ""
+
+
+def _check_count(tags: int) -> None:
+    if tags > limits.TAGS_A_ROW:
+        raise UserError(_("There are more than {limit} tags. Give fewer.", limit=limits.TAGS_A_ROW))
 
 
 def tag_name(cell: str) -> str:
@@ -76,7 +106,7 @@ def tag_name(cell: str) -> str:
 
 def count_tags(seen: set[str], tags: Iterable[str]) -> None:
     """Add `tags` to those that a file has shown so far, within the limit."""
-    seen.update(map(_key, tags))
+    seen.update(map(key, tags))
     if len(seen) > limits.DISTINCT_TAGS:
         raise UserError(
             _(
@@ -84,67 +114,3 @@ def count_tags(seen: set[str], tags: Iterable[str]) -> None:
                 limit=limits.DISTINCT_TAGS,
             )
         )
-
-
-def list_items(text: str) -> list[str] | None:
-    """The items of a JSON, Python or NumPy list, or None if `text` is no such list."""
-    if text.startswith(("[", "{")):
-        try:
-            return list(_json_names(JSON.decode(text), depth=1))
-        except RecursionError:
-            raise too_deep() from None
-        except json.JSONDecodeError:
-            pass
-    # Not ast.literal_eval, which would read NumPy's ['a' 'b'] as the one item "ab".
-    if _ALL_QUOTED.fullmatch(items := _inside(_BRACKETED, text)):
-        return [storable(_ESCAPE.sub(_unescape, item[1:-1])) for item in _QUOTED.findall(items)]
-    return None
-
-
-def _names(text: str, known: Collection[str]) -> Iterable[str]:
-    if (items := list_items(text)) is not None:
-        return items
-    if known and tag_key(text) in known:
-        return [text]
-    return _split(_inside(_BARE_LIST, text), known)
-
-
-def _json_names(value: Json, depth: int) -> Iterator[str]:
-    if not isinstance(value, list | dict):
-        yield json_text(value)
-        return
-    if depth > limits.NESTING:
-        raise too_deep()
-    if isinstance(value, dict):
-        # {"name": "BUG", "score": 0.9} names its tag; {"module": "Editor", "type": "BUG"} lists tags by kind;
-        # {"BUG": 0.9} scores them.
-        named = [value[key] for key in _NAME_KEYS if key in value][:1]
-        value = named or [_tag_of(key, item) for key, item in value.items()]
-    for item in value:
-        yield from _json_names(item, depth + 1)
-
-
-def _tag_of(key: str, value: Json) -> Json:
-    if value is False:
-        return None
-    return key if value is True or isinstance(value, Number) else value
-
-
-def _inside(brackets: re.Pattern[str], text: str) -> str:
-    match = brackets.fullmatch(text)
-    return match[match.lastindex or 0].strip() if match else text
-
-
-def _unescape(escape: re.Match[str]) -> str:
-    return escape[0].encode().decode("unicode_escape")
-
-
-def _split(text: str, known: Collection[str]) -> Iterator[str]:
-    pieces = list(_PIECE.finditer(text))
-    first = 0
-    while first < len(pieces):
-        start = pieces[first].start()
-        longest_first = reversed(range(first + 1, min(first + _MOST_PIECES, len(pieces)))) if known else ()
-        last = next((i for i in longest_first if tag_key(text[start : pieces[i].end()]) in known), first)
-        yield _BULLET.sub("", text[start : pieces[last].end()]).strip()
-        first = last + 1

@@ -11,7 +11,7 @@ import python_calamine as calamine
 
 from faithfulness import limits
 from faithfulness.errors import UserError
-from faithfulness.files.cells import storable
+from faithfulness.files.cells import Moment, Number, Truth, storable, with_types
 from faithfulness.i18n import _, language
 
 
@@ -56,7 +56,7 @@ def _read(data: bytes, chosen: str | None) -> dict[str, object]:
     return {"names": names, "sheets": {name: _rows(book, name) for name in wanted}}
 
 
-def _rows(book: calamine.CalamineWorkbook, name: str) -> list[list[str]] | str:
+def _rows(book: calamine.CalamineWorkbook, name: str) -> list[list[str | list[str]]] | str:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     except calamine.MergedCellsNotSupported:
@@ -76,7 +76,7 @@ def _rows(book: calamine.CalamineWorkbook, name: str) -> list[list[str]] | str:
         for (top, left), (bottom, _right) in sheet.merged_cell_ranges:
             for row in rows[top + 1 : bottom + 1] if left < width else ():
                 row[left] = rows[top][left]
-    return rows
+    return list(map(with_types, rows))
 
 
 def _text(value: object) -> str:
@@ -84,12 +84,14 @@ def _text(value: object) -> str:
         case str():
             return storable(value)
         case bool():
-            return str(value).lower()
+            return Truth(str(value).lower())
+        case int():
+            return Number(value)
         case float():
             # A spreadsheet shows 15 digits, so its 0.1 + 0.2 reads 0.3.
-            return str(int(value)) if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
+            return Number(int(value) if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}")
         case date() | time():
-            return value.isoformat()
+            return Moment(value.isoformat())
         case calamine.CellError():
             return value.value
     return str(value)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from faithfulness import limits
 from faithfulness.errors import UserError
+from faithfulness.files.cells import from_types
 from faithfulness.files.grid import Grid, Line, numbered
 from faithfulness.i18n import _, language
 
@@ -43,8 +44,8 @@ def workbook_grids(data: bytes, sheet: str | None) -> tuple[list[Grid], tuple[st
     return [Grid(_lines(rows), sheet=name) for name, rows in reply["sheets"].items()], tuple(reply["names"])
 
 
-def _lines(rows: list[list[str]] | str) -> Iterator[Line]:
+def _lines(rows: list[list[str | list[str]]] | str) -> Iterator[Line]:
     # Raised only on reading, so that an oversized sheet does not block the one that is wanted.
     if isinstance(rows, str):
         raise UserError(rows)
-    yield from numbered(rows)
+    yield from numbered(map(from_types, rows))

@@ -1,13 +1,15 @@
 """Editing the tag list."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from faithfulness import limits
 from faithfulness.domain import Tag
 from faithfulness.errors import UserError
+from faithfulness.files.tag_list import TagFile
 from faithfulness.i18n import _
+from faithfulness.library import tag_import
+from faithfulness.library.tag_saving import overlaid, save_tag
 from faithfulness.project import Project
 from faithfulness.store import Database, examples, judgements, reviews, rules, runs, tags
 from faithfulness.text import Language, tag_key
@@ -42,58 +44,15 @@ def save(project: Project, edited: Sequence[Tag]) -> None:
     """Save each tag under its id, as given. One without an id is added."""
     with project.writing() as db:
         for tag in edited:
-            _save(db, tag)
+            save_tag(db, tag)
 
 
 def import_tags(project: Project, given: Sequence[Tag], *, only_new: bool = False) -> int:
-    """What a tag gives is laid over what is stored, and what it leaves empty is kept. Returns how many changed."""
-    changed = 0
-    with project.writing() as db:
-        stored, listed = tags.by_id(db), dict[int, str]()
-        for tag in given:
-            old = _stored_as(db, stored, tag)
-            if old.id and only_new:
-                continue
-            if old.id in listed:
-                raise UserError(
-                    _(
-                        "{first} and {second} share a name or an alias, so they would be one tag. List it once.",
-                        first=listed[old.id],
-                        second=tag.name,
-                    )
-                )
-            new = _overlaid(old, tag)
-            if not old.id or new != old:
-                new = _save(db, new)
-                changed += 1
-            stored[new.id], listed[new.id] = new, tag.name
-            if tag.one_a_row and new.kind and not old.one_a_row:
-                tags.limit_kind(db, new.kind, True)
-    return changed
-
-
-def _stored_as(db: Database, stored: Mapping[int, Tag], tag: Tag) -> Tag:
-    """The tag that has this one's name, or else whose own name this one lists as an alias, or else a blank one."""
-    if id := tags.owner_of(db, tag.name):
-        return stored[id]
-    for alias in tag.aliases:
-        if (owner := stored.get(tags.owner_of(db, alias))) and tag_key(owner.name) == tag_key(alias):
-            return owner
-    return Tag(tag.name)
-
-
-def _overlaid(under: Tag, over: Tag) -> Tag:
-    listed_by_alias = tag_key(over.name) in map(tag_key, under.aliases) and not over.aliases
-    name = under.name if listed_by_alias else over.name
-    others = {tag_key(other): other for other in (under.name, *under.aliases, *over.aliases)}
-    return replace(
-        under,
-        name=name,
-        kind=over.kind or under.kind,
-        definition=over.definition or under.definition,
-        aliases=tuple(other for key, other in others.items() if key != tag_key(name)),
-        reworded={**under.reworded, **over.reworded},
-    )
+    """As a file of these tags would. Returns how many are new or changed."""
+    if only_new:
+        known = project.read(tags.ids_by_key)
+        given = [tag for tag in given if tag_key(tag.name) not in known]
+    return len(tag_import.import_file(project, TagFile(given)).changed)
 
 
 def edit(project: Project, seen: Tag, **changes: Any) -> None:
@@ -109,14 +68,14 @@ def edit(project: Project, seen: Tag, **changes: Any) -> None:
             )
         edited = replace(tag, **changes)
         # The old name stays as an alias, since the tagger goes on using it.
-        _save(db, replace(edited, aliases=(*edited.aliases, tag.name)))
+        save_tag(db, replace(edited, aliases=(*edited.aliases, tag.name)))
 
 
 def reword(project: Project, tag_id: int, language: Language, statement: str) -> None:
     """An empty statement hands the wording back to the judge."""
     with project.writing() as db:
         if tag := tags.by_id(db).get(tag_id):
-            _save(db, replace(tag, reworded={**tag.reworded, language: statement}))
+            save_tag(db, replace(tag, reworded={**tag.reworded, language: statement}))
 
 
 def limit_kinds(project: Project, limited: Sequence[str]) -> None:
@@ -128,17 +87,20 @@ def limit_kinds(project: Project, limited: Sequence[str]) -> None:
 
 def merge(project: Project, source_id: int, target_id: int) -> int:
     """Fold one tag into another, filling what that leaves empty. Returns how many cases that leaves newly disputed."""
-    with project.writing() as db:
-        stored = tags.by_id(db)
-        if source_id == target_id or not {source_id, target_id} <= stored.keys():
-            raise UserError(_("Choose two different tags to merge."))
-        before = {id for id, tag_id in examples.disputed(db) if tag_id in (source_id, target_id)}
-        tags.merge_names(db, source_id, target_id)
-        _save(db, replace(_overlaid(stored[source_id], stored[target_id]), id=target_id))
-        reviews.merge_tag(db, source_id, target_id)
-        rules.merge_tag(db, source_id, target_id)
-        runs.merge_tag(db, source_id, target_id)
-        return len({id for id, tag_id in examples.disputed(db) if tag_id == target_id} - before)
+    return project.write(fold_into, source_id, target_id)
+
+
+def fold_into(db: Database, source_id: int, target_id: int) -> int:
+    stored = tags.by_id(db)
+    if source_id == target_id or not {source_id, target_id} <= stored.keys():
+        raise UserError(_("Choose two different tags to merge."))
+    before = {id for id, tag_id in examples.disputed(db) if tag_id in (source_id, target_id)}
+    tags.merge_names(db, source_id, target_id)
+    save_tag(db, replace(overlaid(stored[source_id], stored[target_id]), id=target_id))
+    reviews.merge_tag(db, source_id, target_id)
+    rules.merge_tag(db, source_id, target_id)
+    runs.merge_tag(db, source_id, target_id)
+    return len({id for id, tag_id in examples.disputed(db) if tag_id == target_id} - before)
 
 
 def delete(project: Project, *tag_ids: int) -> None:
@@ -177,32 +139,3 @@ def out_of_date(project: Project) -> tuple[list[runs.Run], int]:
             return [], 0
         stale = [run for run in runs.newest_first(db) if judgements.counts(db, run.id).outdated]
         return stale, reviews.outdated_count(db)
-
-
-def _refuse_bad_names(db: Database, tag: Tag) -> None:
-    if not tag_key(tag.name):
-        raise UserError(_("A tag needs a name."))
-    for name in (tag.name, *tag.aliases):
-        if len(name) > limits.TAG_CHARACTERS:
-            raise UserError(
-                _("A tag's name is over {limit} characters. Shorten it.", limit=limits.TAG_CHARACTERS)
-            )
-        if tags.owner_of(db, name) not in (0, tag.id):
-            raise UserError(
-                _(
-                    "{name} already names another tag. To make them one, merge them on the Tags page.",
-                    name=name,
-                )
-            )
-
-
-def _save(db: Database, tag: Tag) -> Tag:
-    _refuse_bad_names(db, tag)
-    tag = replace(tag, id=tag.id or tags.add(db, [tag.name])[tag.name])
-    kind = tags.spelled_kind(db, tag.kind.strip(), but_for=tag.id)
-    reworded = {language: text.strip() for language, text in tag.reworded.items() if text.strip()}
-    tidy = replace(
-        tag, name=tag.name.strip(), kind=kind, definition=tag.definition.strip(), reworded=reworded
-    )
-    tags.update(db, tidy)
-    return tidy

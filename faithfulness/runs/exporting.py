@@ -6,8 +6,8 @@ from typing import BinaryIO
 from faithfulness.files.writing import Cell, Format, write_table
 from faithfulness.project import Project
 from faithfulness.runs import results
-from faithfulness.runs.results import TagResult
-from faithfulness.store import tags
+from faithfulness.runs.results import CaseResult, TagResult
+from faithfulness.store import originals, tags
 from faithfulness.store.runs import Run
 from faithfulness.text import tag_key
 
@@ -44,7 +44,21 @@ def _verdict(result: TagResult) -> dict[str, object]:
 
 
 def write_run(project: Project, run: Run, stream: BinaryIO, format: Format) -> None:
-    """The user's own columns, then the results."""
+    """A workbook is the user's own file with the results beside it. The other formats have fixed names, for scripts."""
+    headings = project.read(originals.headings, run.id) if format == "xlsx" else []
+    header, records = (headings, _as_written(project, run)) if headings else _under_our_names(project, run)
+    write_table(stream, format, [*header, *results.COLUMNS], records)
+
+
+def _as_written(project: Project, run: Run) -> Iterator[list[Cell]]:
+    with project.reading() as db:
+        for row, case in results.of_rows(project, run.id):
+            found = _results(case)
+            for line in originals.lines(db, run.id, row.number, row.feedback):
+                yield [*line, *found]
+
+
+def _under_our_names(project: Project, run: Run) -> tuple[list[str], Iterator[list[Cell]]]:
     ours = set(map(tag_key, _INPUT + results.COLUMNS))
     own = [f"{name} (original)" if tag_key(name) in ours else name for name in run.columns]
     tag_list = project.read(tags.by_id)
@@ -56,14 +70,20 @@ def write_run(project: Project, run: Run, stream: BinaryIO, format: Format) -> N
                 row.feedback,
                 [tag_list[id].name for id in row.tag_ids],
                 *row.columns,
-                case.score,
-                "\n".join(f"{r.tag.name}: {r.verdict or 'unjudged'}" for r in case.tags),
-                "\n".join(f"{r.tag.name}: {r.reason or r.error}" for r in case.tags),
-                "\n".join(f"{r.tag.name}: {_decider(r)}" for r in (*case.tags, *case.added)),
-                case.corrected_tags,
+                *_results(case),
             ]
 
-    write_table(stream, format, [*_INPUT, *own, *results.COLUMNS], rows())
+    return [*_INPUT, *own], rows()
+
+
+def _results(case: CaseResult) -> list[Cell]:
+    return [
+        case.score,
+        "\n".join(f"{r.tag.name}: {r.verdict or 'unjudged'}" for r in case.tags),
+        "\n".join(f"{r.tag.name}: {r.reason or r.error}" for r in case.tags),
+        "\n".join(f"{r.tag.name}: {_decider(r)}" for r in (*case.tags, *case.added)),
+        case.corrected_tags,
+    ]
 
 
 def _decider(result: TagResult) -> str:

@@ -16,7 +16,7 @@ RowKey = tuple[int, int]
 """A run's id, and a row's number in it."""
 
 _IN_LIST = "IN (SELECT value FROM json_each(:ids))"
-_OTHER_USERS_WORDS = {"feedback", "rows"}
+_OTHER_USERS_WORDS = {"feedback", "rows", "file_lines"}
 
 
 class Holding(NamedTuple):

@@ -75,8 +75,9 @@ def cases(
 ) -> list[Case]:
     """Those with predicted tags. A tag that joined the list after `tags` was read is left out."""
     found: dict[tuple[int, str], dict[Tag, Verdict | None]] = defaultdict(dict)
-    for feedback_id, text, tag_id, model_verdict in db.execute(
-        """SELECT feedback_id, text, tag_id, model_verdict FROM json_each(?) AS wanted
+    confidence: defaultdict[int, dict[str, float]] = defaultdict(dict)
+    for feedback_id, text, tag_id, model_verdict, sure in db.execute(
+        """SELECT feedback_id, text, tag_id, model_verdict, confidence FROM json_each(?) AS wanted
            CROSS JOIN predictions ON run_id = ? AND feedback_id = wanted.value
            JOIN feedback ON feedback.id = feedback_id
            WHERE due OR NOT ? ORDER BY wanted.key, position""",
@@ -84,11 +85,14 @@ def cases(
     ):
         if tag_id in tags:
             found[feedback_id, text][tags[tag_id]] = model_verdict
+            if sure is not None:
+                confidence[feedback_id][tags[tag_id].name] = sure
     return [
         Case(
             text,
             tuple(predicted),
             id,
+            confidence=confidence.get(id, {}),
             model_verdicts={tag.name: said for tag, said in predicted.items() if said},
         )
         for (id, text), predicted in found.items()

@@ -2,18 +2,18 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.domain import DEFAULT_QUESTION, Row
+from faithfulness.domain import DEFAULT_QUESTION, PredictedTag, Row
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.judges.base import Usage
 from faithfulness.judges.settings import JudgeSettings
-from faithfulness.store import feedback, reviews, tags
+from faithfulness.store import feedback, originals, reviews, tags
 from faithfulness.store.database import listed, now, one
 
 Goal = Literal["all", "some"]
@@ -90,6 +90,7 @@ def create(
         now(),
     )
     cases: list[tuple[int, Sequence[int]]] = []
+    said: dict[tuple[int, int], PredictedTag] = {}
 
     def records() -> Iterator[tuple[object, ...]]:
         for number, row in enumerate(rows, 1):
@@ -97,17 +98,25 @@ def create(
             ids = tuple(dict.fromkeys(tag_ids[tag] for tag in row.tags))
             if feedback_id:
                 cases.append((feedback_id, ids))
+                for predicted in row.predictions:
+                    said.setdefault((feedback_id, tag_ids[predicted.tag]), predicted)
             spelling = None if text == row.feedback else row.feedback
             values = listed(row.columns.get(column, "") for column in columns)
             yield run_id, number, row.id, feedback_id, spelling, listed(ids), values
 
     db.conn.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", records())
-    _add_cases(db, run_id, cases)
+    _add_cases(db, run_id, cases, {ids: predicted.confidence for ids, predicted in said.items()})
+    originals.save_reasons(db, run_id, said)
     reviews.apply_to_run(db, run_id)
     return run_id
 
 
-def _add_cases(db: Database, run_id: int, cases: Sequence[tuple[int, Sequence[int]]]) -> None:
+def _add_cases(
+    db: Database,
+    run_id: int,
+    cases: Sequence[tuple[int, Sequence[int]]],
+    confidence: Mapping[tuple[int, int], float | None],
+) -> None:
     repeats = Counter(feedback_id for feedback_id, _ids in cases)
     db.conn.executemany(
         "INSERT INTO cases (run_id, feedback_id, rows) VALUES (?, ?, ?)",
@@ -119,9 +128,9 @@ def _add_cases(db: Database, run_id: int, cases: Sequence[tuple[int, Sequence[in
         for tag_id in ids:
             counts[tag_id] = counts.get(tag_id, 0) + 1
     db.conn.executemany(
-        "INSERT INTO predictions (run_id, feedback_id, tag_id, position, rows) VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO predictions (run_id, feedback_id, tag_id, position, rows, confidence) VALUES (?, ?, ?, ?, ?, ?)",
         (
-            (run_id, feedback_id, tag_id, position, count)
+            (run_id, feedback_id, tag_id, position, count, confidence.get((feedback_id, tag_id)))
             for feedback_id, counts in uses.items()
             for position, (tag_id, count) in enumerate(counts.items())
         ),

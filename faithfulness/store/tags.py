@@ -44,6 +44,12 @@ def ids_by_key(db: Database) -> dict[str, int]:
     return dict(db.execute("SELECT key, tag_id FROM tag_names"))
 
 
+def by_key(db: Database) -> dict[str, Tag]:
+    """The tags by the `tag_key` of every name and alias."""
+    known = by_id(db)
+    return {key: known[id] for key, id in ids_by_key(db).items()}
+
+
 def resolver(db: Database) -> Callable[[Iterable[str]], tuple[Tag, ...]]:
     """From names to tags, adding none to the list."""
     known, ids = by_id(db), ids_by_key(db)
@@ -76,7 +82,8 @@ def _insert(db: Database, name: str) -> int:
 def update(db: Database, tag: Tag) -> None:
     """Save a tag under its id. None of its names may belong to another tag."""
     db.execute(
-        """UPDATE tags SET name = ?, kind = ?, reworded = ?, revision = revision + (definition != ?4), definition = ?4
+        """UPDATE tags SET name = ?, kind = ?, reworded = ?, revision = revision + (definition != ?4), definition = ?4,
+                           invented = 0
            WHERE id = ?5""",
         [tag.name, tag.kind, json.dumps(dict(tag.reworded), ensure_ascii=False), tag.definition, tag.id],
     )
@@ -85,6 +92,14 @@ def update(db: Database, tag: Tag) -> None:
         "INSERT OR IGNORE INTO tag_names VALUES (?, ?, ?)",
         [(tag_key(name), tag.id, name) for name in (tag.name, *tag.aliases)],
     )
+
+
+def set_parent(db: Database, tag_id: int, parent_id: int) -> None:
+    circular = """WITH RECURSIVE above(id) AS (VALUES (?) UNION SELECT parent_id FROM tags JOIN above USING (id))
+                  SELECT count(*) FROM above WHERE id = ?"""
+    if one(db, circular, parent_id, tag_id):
+        raise UserError(_("“{tag}” would lie under itself. Give it another parent.", tag=names(db)[tag_id]))
+    db.execute("UPDATE tags SET parent_id = ?1 WHERE id = ?2 AND parent_id IS NOT ?1", [parent_id, tag_id])
 
 
 def limit_kind(db: Database, kind: str, one_a_row: bool) -> None:

@@ -11,7 +11,7 @@ st.title(_("Is the new tagger better?"))
 runs = empty.runs_or_stop(_("Import the same feedback as tagged by two taggers, and see which does better."))
 if len(runs) < 2:
     show.notice(_("This needs two runs over the same feedback. Import the other tagger's file too."))
-    links.link("import", _("Import a file"), "upload_file")
+    links.link("runs", _("Import a file"), "upload_file", view="import")
     st.stop()
 
 left, right = st.columns(2)

@@ -1,18 +1,30 @@
 import streamlit as st
 
 from faithfulness.i18n import _
+from faithfulness.store.runs import newest_first
 from faithfulness.ui import session
-from faithfulness.ui.runs import run_card
-from faithfulness.ui.widgets import actions, empty, links, show
+from faithfulness.ui.runs import import_view, run_card
+from faithfulness.ui.widgets import actions, links, show
 
 PER_PAGE = 5
 
 heading = show.heading(_("Runs"))
 if refusal := session.project().jobs.failure(st.session_state.get("import job")):
     show.notice(_("Nothing was imported. {cause}", cause=refusal), "error")
-runs = empty.runs_or_stop(_("A run is a file of feedback with predicted tags, judged by one judge."))
+runs = session.project().read(newest_first)
+if not runs or st.query_params.get("view") == "import":
+    if runs:
+        heading.button(
+            _("Back to the runs"), icon=":material/arrow_back:", on_click=links.put, args=("view", None)
+        )
+    st.subheader(_("Import a file"), anchor=False)
+    if not runs:
+        purpose = _("A run is a file of feedback with predicted tags, judged by one judge.")
+        show.text(f"{_('There are no runs yet.')} {purpose}", "quiet")
+    import_view.draw(session.project())
+    st.stop()
 if heading.button(_("Import a file"), icon=":material/upload_file:"):
-    links.go("import")
+    links.go("runs", view="import")
 
 cards = st.container()
 for run in actions.paged(runs, PER_PAGE, key="runs page"):

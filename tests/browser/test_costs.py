@@ -15,7 +15,7 @@ ROWS = [(f"The app crashes, report {number}", "BUG") for number in range(30)]
 
 
 def test_a_run_stops_at_its_limit_and_a_repeat_is_quoted_as_free(page, site, llm):
-    visit(page, site, "import")
+    visit(page, site, "runs?view=import")
     upload(page, "week.csv", as_csv(("feedback", "tags"), *ROWS))
     enter(page, "Spending limit in dollars", "0.01")
     button(page, "Judge all rows").click()
@@ -30,7 +30,7 @@ def test_a_run_stops_at_its_limit_and_a_repeat_is_quoted_as_free(page, site, llm
     expect(card.get_by_text("Judged", exact=True)).to_be_visible()
     assert len(llm.verdict_requests) == len(ROWS)
 
-    visit(page, site, "import")
+    visit(page, site, "runs?view=import")
     upload(page, "week.csv", as_csv(("feedback", "tags"), *ROWS))
     sees(page, "expect no requests and no cost")
 

@@ -40,7 +40,7 @@ def test_a_weeks_steps_with_the_password(page, tmp_path, port, url):
     outside = []
     page.on("request", lambda request: request.url.startswith((url, "blob:")) or outside.append(request.url))
     with proxied(tmp_path, port, f'FAITHFULNESS_PASSWORD = "{PASSWORD}"'):
-        page.goto(f"{url}/import")
+        page.goto(f"{url}/runs?view=import")
         page.get_by_label("Your name").fill("Reviewer")
         page.get_by_label("Team password").fill(PASSWORD)
         page.keyboard.press("Enter")

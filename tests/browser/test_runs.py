@@ -59,7 +59,7 @@ def test_a_workbook_is_uploaded_judged_and_downloaded(page, site):
         ["008", "I was charged twice this month", "Billing", "Email"],
         ["009", "还没有标签", "", "Email"],
     ]
-    visit(page, site, "import")
+    visit(page, site, "runs?view=import")
     upload(page, "第12周.xlsx", workbook({"反馈": sheet}))
     sees(page, "3 rows · 1 with no tags")
     button(page, "Judge all rows").click()
@@ -76,7 +76,7 @@ def test_a_workbook_is_uploaded_judged_and_downloaded(page, site):
 
 
 def test_a_refused_file_can_be_mended_by_choosing_columns_or_pasting(page, site, data):
-    visit(page, site, "import")
+    visit(page, site, "runs?view=import")
     upload(page, "odd.csv", as_csv(("feedback", "x1"), ("打开文章就闪退", "BUG")))
     sees(page.get_by_role("status"), "column")
     expect(button(page, "Judge all rows")).to_have_count(0)
@@ -93,7 +93,7 @@ def test_a_refused_file_can_be_mended_by_choosing_columns_or_pasting(page, site,
 
 def test_a_model_is_costed_then_tried_and_its_failures_are_retried(page, site, llm):
     llm.misbehave = lambda request: FILTERED if feedback_of(request) == ROWS[3][0] else None
-    visit(page, site, "import")
+    visit(page, site, "runs?view=import")
     upload(page, "week.csv", as_csv(("feedback", "tags"), *ROWS))
     expect(page.get_by_text("will be sent to")).to_contain_text(llm.base_url)
     expect(page.get_by_text("will be sent to")).to_contain_text("$")

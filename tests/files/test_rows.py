@@ -71,21 +71,24 @@ def test_one_json_record_whose_tags_are_objects():
 @pytest.mark.parametrize(
     ("header", "columns"),
     [
-        ("序号,用户反馈,一级分类,二级分类", Columns("用户反馈", ("一级分类", "二级分类"), "序号")),
+        ("序号,用户反馈,一级分类,二级分类", Columns(("用户反馈",), ("一级分类", "二级分类"), "序号")),
         (
             "Issue key,Issue id,Summary,Labels,Labels",
-            Columns("Summary", ("Labels", "Labels (2)"), "Issue key"),
+            Columns(("Summary",), ("Labels", "Labels (2)"), "Issue key"),
         ),
-        ("title,body,tag1,tag_2", Columns("body", ("tag1", "tag_2"), None)),
-        ("text,label,prediction", Columns("text", ("prediction",), None)),
+        ("title,body,tag1,tag_2", Columns(("title", "body"), ("tag1", "tag_2"), None)),
+        ("text,label,prediction", Columns(("text",), ("prediction",), None)),
         (
             "text,tags,predicted_module,predicted_type",
-            Columns("text", ("predicted_module", "predicted_type"), None),
+            Columns(("text",), ("predicted_module", "predicted_type"), None),
         ),
-        ("text,gold tags,Tags (corrected),人工标签,tags,type", Columns("text", ("tags",), None)),
-        ("review,response,category", Columns("review", ("category",), None)),
-        ("contexts,answer,label", Columns("contexts", ("answer",), None)),
-        ("id,feedback,tags,ID,Feedback,predicted_tags,corrected_tags", Columns("feedback", ("tags",), "id")),
+        ("text,gold tags,Tags (corrected),人工标签,tags,type", Columns(("text",), ("tags",), None)),
+        ("review,response,category", Columns(("review",), ("category",), None)),
+        ("contexts,answer,label", Columns(("contexts",), ("answer",), None)),
+        (
+            "id,feedback,tags,ID,Feedback,predicted_tags,corrected_tags",
+            Columns(("feedback",), ("tags",), "id"),
+        ),
     ],
 )
 def test_columns_are_recognised(header, columns):
@@ -99,7 +102,7 @@ def test_columns_are_recognised(header, columns):
         ("feedback,corrected_tags", "No column of predicted tags"),
         ("review,response", "No column of predicted tags"),
         ("Said,Filed under", "No column of feedback"),
-        ("Summary,Description,Labels", "Summary, Description"),
+        ("Comment,Description,Labels", "Comment, Description"),
         ("text,tags,labels", "tags, labels"),
     ],
 )
@@ -107,7 +110,7 @@ def test_unclear_columns_offer_the_header(header, cause):
     names = header.split(",")
     with pytest.raises(UnclearColumns, match=cause) as refusal:
         read("Week 12\n" + ";".join(names) + "\n" + ";".join("x" * len(names)))
-    assert refusal.value.header == tuple(names)
+    assert refusal.value.outline.columns == tuple(names)
 
 
 def test_the_users_choice_wins():
@@ -168,7 +171,7 @@ def test_a_wider_paste_without_a_header_needs_a_choice():
     text = "Slow\tSpeed\tMon\n\t\tTue\n"
     with pytest.raises(UnclearColumns) as refusal:
         read(text, PASTED)
-    first, second, _third = refusal.value.header
+    first, second, _third = refusal.value.outline.columns
     assert pairs(read(text, PASTED, feedback=first, tags=[second])) == [("Slow", ("Speed",)), ("", ())]
 
 

@@ -28,16 +28,16 @@ def test_cells_read_as_they_show():
 def test_the_first_sheet_with_the_columns_is_read_unless_another_is_chosen():
     data = workbook({"Notes": [["Read me"]], "March": TABLE, "April": [TABLE[0], ["Fails", "BUG"]]})
     file = read_rows(data, "week.xlsx")
-    assert (file.sheet, file.sheets) == ("March", ("Notes", "March", "April"))
+    assert (file.outline.sheet, file.outline.sheets) == ("March", ("Notes", "March", "April"))
     assert read_rows(data, "week.xlsx", sheet="April").rows[0].feedback == "Fails"
     with pytest.raises(UnclearColumns, match="no sheet “May”") as refusal:
         read_rows(data, "week.xlsx", sheet="May")
-    assert refusal.value.sheets == file.sheets
+    assert refusal.value.outline.sheets == file.outline.sheets
 
 
 def test_an_oversized_sheet_does_not_block_another():
     data = workbook({"Notes": [["a"]], "Data": TABLE}, lambda sheet: sheet.write("XFD9", "b"))
-    assert read_rows(data, "week.xlsx").sheet == "Data"
+    assert read_rows(data, "week.xlsx").outline.sheet == "Data"
 
 
 def test_a_cell_merged_down_belongs_to_each_row():

@@ -1,4 +1,4 @@
-"""Taking a file or pasted cells, and letting the user correct what was understood."""
+"""Taking a file or pasted cells, and letting the user correct how they were read."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -6,20 +6,17 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from faithfulness.domain import Row
 from faithfulness.errors import UserError
-from faithfulness.files.rows import PASTED, RowFile, UnclearColumns, read_rows
+from faithfulness.files.rows import PASTED, Outline, RowFile, UnclearColumns, read_rows
 from faithfulness.i18n import _
 from faithfulness.project import Project
-from faithfulness.runs.status import row_counts
 from faithfulness.store import tags
 from faithfulness.text import shorten
+from faithfulness.ui import session
 from faithfulness.ui.widgets import inputs, show
 
-_PREVIEWED = 4
 
-
-class Source(NamedTuple):
+class Upload(NamedTuple):
     identity: str
     name: str
     data: bytes
@@ -30,70 +27,70 @@ class Source(NamedTuple):
 
 
 class _Options(NamedTuple):
+    """What the user has chosen, as `read_rows` takes it."""
+
     sheet: str | None = None
-    feedback: str | None = None
+    header_line: int | None = None
+    feedback: Sequence[str] = ()
     tags: Sequence[str] = ()
     id: str | None = None
+    reviews: Sequence[str] = ()
 
 
-def source() -> Source | None:
-    """The file or the pasted cells, whichever tab is open."""
-    file_tab, paste_tab = st.tabs([_("Upload a file"), _("Paste cells")], on_change="rerun")
-    file = file_tab.file_uploader(
-        _("A file with a column of feedback and a column of predicted tags"), type=inputs.FILE_TYPES
-    )
+def given() -> Upload | None:
+    """The file or the pasted cells, whichever tab is open. Keys keep both through a change of language."""
+    labels = [_("Upload a file"), _("Paste cells")]
+    pasting = st.session_state.get("pasting", False)
+    file_tab, paste_tab = st.tabs(labels, default=labels[pasting], key=f"source {labels}", on_change="rerun")
+    st.session_state["pasting"] = bool(paste_tab.open)
+    label = _("A file with a column of feedback and a column of predicted tags")
+    file = file_tab.file_uploader(label, type=inputs.FILE_TYPES, key="rows file")
     with paste_tab, st.form("paste", border=False):
-        pasted = st.text_area(_("Cells copied from a spreadsheet: the feedback and its tags"), height=140)
+        label = _("Cells copied from a spreadsheet: the feedback and its tags")
+        pasted = st.text_area(label, height=140, key="pasted rows")
         st.form_submit_button(_("Read the cells"))
     if paste_tab.open:
-        return Source(str(hash(pasted)), PASTED, pasted.encode()) if pasted.strip() else None
-    return Source(file.file_id, file.name, file.getvalue()) if file else None
+        return Upload(str(hash(pasted)), PASTED, pasted.encode()) if pasted.strip() else None
+    return Upload(file.file_id, file.name, file.getvalue()) if file else None
 
 
-def understood(project: Project, given: Source) -> RowFile | None:
+def understood(project: Project, upload: Upload) -> RowFile | None:
     """The rows as the user's choice of columns reads them, or None after saying what is wrong."""
-    options: _Options = st.session_state.get(f"columns {given.identity}", _Options())
-    read = _read(project, given, options)
-    if isinstance(read, UserError):
-        show.notice(str(read), "warning" if isinstance(read, UnclearColumns) else "error")
+    chosen: _Options = st.session_state.get(f"columns {upload.identity}", _Options())
+    read, shown = _read(project, upload, chosen), chosen
+    with show.slot("refusal"):
+        if isinstance(read, UserError):
+            show.notice(str(read), "warning" if isinstance(read, UnclearColumns) else "error")
     if isinstance(read, RowFile):
-        options = _Options(read.sheet, read.columns.feedback, read.columns.tags, read.columns.id or "")
+        columns = read.columns
+        shown = chosen._replace(feedback=columns.feedback, tags=columns.tags, id=columns.id or "")
     if isinstance(read, RowFile | UnclearColumns):
-        st.session_state[f"layout {given.identity}"] = read.header, read.sheets
-    if layout := st.session_state.get(f"layout {given.identity}"):
-        _choose_columns(given.identity, options, *layout)
+        st.session_state[f"outline {upload.identity}"] = read.outline
+    if outline := st.session_state.get(f"outline {upload.identity}"):
+        _choose(
+            upload.identity,
+            chosen,
+            shown,
+            outline,
+            read.columns.by_people if isinstance(read, RowFile) else (),
+        )
     return read if isinstance(read, RowFile) else None
 
 
-def preview(rows: Sequence[Row]) -> None:
-    no_feedback = sum(not row.feedback for row in rows)
-    no_tags = sum(bool(row.feedback) and not row.tags for row in rows)
-    others = list(rows[0].columns)[:3]
-    with st.container(gap="xxsmall"):
-        show.line(show.strong(row_counts(len(rows), no_feedback, no_tags)))
-        show.table(
-            ["id", _("Feedback"), _("Tags"), *(shorten(name, 30) for name in others)],
-            [
-                (
-                    row.id,
-                    shorten(row.feedback, 120),
-                    show.pills(row.tags),
-                    *(shorten(row.columns[name], 30) for name in others),
-                )
-                for row in rows[:_PREVIEWED]
-            ],
-            _("The first rows"),
-        )
+def forget() -> None:
+    for key in ("read", "read for"):
+        st.session_state.pop(key, None)
 
 
-def _read(project: Project, given: Source, options: _Options) -> RowFile | UserError:
+def _read(project: Project, upload: Upload, options: _Options) -> RowFile | UserError:
     """Kept, since every click runs the page again and a large file takes seconds."""
-    key = (given.identity, options)
+    known = project.read(tags.ids_by_key).keys()
+    key = (upload.identity, options, set(known), session.language())
     if st.session_state.get("read for") != key:
         try:
             with st.spinner(_("Reading the file…")):
                 st.session_state["read"] = read_rows(
-                    given.data, given.name, **options._asdict(), known=project.read(tags.ids_by_key)
+                    upload.data, upload.name, **options._asdict(), known=known
                 )
         except UserError as error:
             st.session_state["read"] = error
@@ -102,47 +99,53 @@ def _read(project: Project, given: Source, options: _Options) -> RowFile | UserE
     return read
 
 
-def forget() -> None:
-    for key in ("read", "read for"):
-        st.session_state.pop(key, None)
-
-
-def _choose_columns(identity: str, options: _Options, header: Sequence[str], sheets: Sequence[str]) -> None:
-    keys = {field: f"{field} {identity}" for field in _Options._fields}
+def _choose(
+    identity: str, chosen: _Options, shown: _Options, outline: Outline, by_people: Sequence[str]
+) -> None:
+    keys = {field: f"{field} {identity} {session.language()}" for field in _Options._fields}
 
     def changed(field: str) -> None:
         value = st.session_state[keys[field]]
-        chosen = _Options(sheet=value) if field == "sheet" else options._replace(**{field: value})
-        st.session_state[f"columns {identity}"] = chosen
+        # Another sheet or header has other columns, so what was said of these no longer holds.
+        kept = {"sheet": _Options(), "header_line": _Options(chosen.sheet)}.get(field, shown)
+        st.session_state[f"columns {identity}"] = kept._replace(**{field: value})
 
-    st.session_state.update({keys[field]: value for field, value in options._asdict().items()})
-    st.session_state[keys["tags"]], st.session_state[keys["id"]] = list(options.tags), options.id or ""
-    with st.container(horizontal=True):
-        if len(sheets) > 1:
-            st.selectbox(_("Sheet"), sheets, None, key=keys["sheet"], on_change=changed, args=("sheet",))
-        st.selectbox(
-            _("Feedback column"),
-            header,
-            None,
-            key=keys["feedback"],
-            on_change=changed,
-            args=("feedback",),
-            placeholder=_("Choose"),
-        )
+    def several(
+        field: str, label: str, options: Sequence[str], placeholder: str, help: str | None = None
+    ) -> None:
+        st.session_state[keys[field]] = [name for name in getattr(shown, field) if name in options]
         st.multiselect(
-            _("Tag columns"),
-            header,
-            key=keys["tags"],
+            label,
+            options,
+            key=keys[field],
             on_change=changed,
-            args=("tags",),
-            placeholder=_("Choose"),
+            args=(field,),
+            placeholder=placeholder,
+            help=help,
         )
-        numbered = _("Row numbers")
-        st.selectbox(
-            _("Id column"),
-            ["", *header],
-            format_func=lambda name: name or numbered,
-            key=keys["id"],
-            on_change=changed,
-            args=("id",),
+
+    def one(field: str, label: str, options: dict[str, str] | dict[int, str], value: object) -> None:
+        st.session_state[keys[field]] = value if value in options else None
+        names: dict[object, str] = dict(options.items())
+        st.selectbox(label, names, None, names.__getitem__, key=keys[field], on_change=changed, args=(field,))
+
+    columns = outline.columns
+    with st.container(horizontal=True):
+        several("feedback", _("Feedback columns"), columns, _("Choose"))
+        several("tags", _("Tag columns"), columns, _("Choose"))
+        one("id", _("Id column"), {"": _("Row numbers")} | {name: name for name in columns}, shown.id or "")
+    with st.container(horizontal=True):
+        if len(outline.sheets) > 1:
+            one("sheet", _("Sheet"), {name: name for name in outline.sheets}, outline.sheet)
+        if outline.top:
+            lines = {number: f"{number}: {shorten(cells, 70)}" for number, cells in outline.top}
+            one("header_line", _("Line of the column names"), lines | {0: _("None")}, outline.header_line)
+        several(
+            "reviews",
+            _("People's labels"),
+            list(
+                dict.fromkeys([*by_people, *(c for c in columns if c not in (*shown.feedback, *shown.tags))])
+            ),
+            _("None"),
+            _("Each filled cell becomes a complete review: the feedback has these tags and no others."),
         )

@@ -5,21 +5,20 @@ from collections.abc import Sequence
 import streamlit as st
 
 from faithfulness.domain import Tag
-from faithfulness.files.tag_list import read_tags, tag_records
-from faithfulness.files.writing import write_table
 from faithfulness.i18n import _, ngettext
-from faithfulness.library import tag_list
+from faithfulness.library import tag_import, tag_list
 from faithfulness.project import Project
-from faithfulness.ui.widgets import actions, inputs
+from faithfulness.ui.tags import file_import
+from faithfulness.ui.widgets import actions
 from faithfulness.ui.widgets.actions import on
 
 
 def draw(project: Project, entries: Sequence[tag_list.Entry]) -> None:
     tags = [entry.tag for entry in entries]
     _add(project)
-    _import(project)
+    file_import.draw(project)
     if tags:
-        actions.download(_("Export"), "tags.csv", lambda file: write_table(file, "csv", *tag_records(tags)))
+        actions.download(_("Export"), "tags.csv", lambda file: tag_import.export(project, file))
     if len(tags) > 1:
         _merge(project, tags)
     if any(tag.kind for tag in tags):
@@ -41,15 +40,6 @@ def _add(project: Project) -> None:
         st.text_input(_("Kind"), key=fields[1], placeholder=_("module, type…"), max_chars=60)
         st.text_input(_("Definition"), key=fields[2], max_chars=1000)
         st.form_submit_button(_("Add tag"), type="primary", on_click=on(add))
-
-
-def _import(project: Project) -> None:
-    def take(data: bytes, name: str) -> str:
-        changed = tag_list.import_tags(project, read_tags(data, name))
-        return ngettext("{n} tag is new or changed.", "{n} tags are new or changed.", changed)
-
-    with st.popover(_("Import"), icon=":material/upload_file:"):
-        inputs.file(_("A file with a tag column, and optionally kind, definition and aliases"), take)
 
 
 def _merge(project: Project, tags: Sequence[Tag]) -> None:

@@ -18,7 +18,7 @@ def runs_or_stop(purpose: str) -> list[Run]:
             show.text(purpose)
             with st.container(horizontal=True):
                 if st.button(_("Import a file"), type="primary", icon=":material/upload_file:"):
-                    links.go("import")
+                    links.go("runs", view="import")
                 demo_button()
         st.stop()
     return found

@@ -65,10 +65,10 @@ def max_cost(given: float | None = None, key: str | None = None) -> float | None
 
 
 def file(label: str, take: Callable[[bytes, str], str]) -> None:
-    """A file field that hands its file's bytes and name to `take`, and shows the message that comes back."""
+    """A file field that hands its file's bytes and name to `take`, and shows any message that comes back."""
 
     def uploaded() -> None:
-        if file := st.session_state[label]:
-            actions.tell(take(file.getvalue(), file.name))
+        if (file := st.session_state[label]) and (message := take(file.getvalue(), file.name)):
+            actions.tell(message)
 
     st.file_uploader(label, type=FILE_TYPES, key=label, on_change=actions.on(uploaded))

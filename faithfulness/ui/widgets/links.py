@@ -13,15 +13,12 @@ from faithfulness.store.runs import Run
 from faithfulness.ui import session
 from faithfulness.ui.widgets import show
 
-Page = Literal[
-    "check", "import", "runs", "review", "quality", "judge", "compare", "examples", "tags", "settings"
-]
+Page = Literal["check", "runs", "review", "quality", "judge", "compare", "examples", "tags", "settings"]
 
 _IDS_IN_AN_ADDRESS = 300
 
 SCRIPTS: dict[Page, str] = {
     "check": "pages/work/check.py",
-    "import": "pages/work/import_file.py",
     "runs": "pages/work/runs.py",
     "review": "pages/work/review.py",
     "quality": "pages/results/quality.py",

@@ -1,0 +1,355 @@
+"""A tagger's answers, as tags with their confidence and reason.
+
+A field holds tags if its name says so, or if its values are on the tag list. A column's answers are read
+alike, so a sample of them settles what one alone cannot: which fields those are, and what a score means.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from faithfulness import limits
+from faithfulness.domain import PredictedTag
+from faithfulness.errors import UserError
+from faithfulness.files import prose
+from faithfulness.files.cells import JSON, Json, Number, flag, json_text, storable, too_deep
+from faithfulness.files.column_names import name_key
+from faithfulness.files.field_names import parent_field, role
+from faithfulness.files.prose import key, score
+from faithfulness.files.structure import Unreadable, leaves, opened, structure, unwrapped
+
+# Where an object without a field of tags keeps its answer, likeliest first.
+_WRAPPERS = (
+    *("arguments", "args", "parsed", "function", "toolcalls", "name", "名称", "value", "values", "result"),
+    *("results", "结果", "prediction", "predictions", "output", "outputs", "answer", "response", "body"),
+    *("data", "content", "message", "messages"),
+)
+# As a "type" or "name", these describe the object that they are in: {"type": "module", "name": "Export"}.
+_DESCRIPTIONS = frozenset(
+    {"text", "message", "function", "ai", "tooluse", "outputtext", "choices", "taxonomy", "label", "labels"}
+    | {"tag", "tags", "module", "type", "category", "topic", "模块", "类型", "分类", "标签"}
+)
+_FLAG_PREFIX = re.compile(
+    r"^(?:(?:is|has|tags?|labels?|pred|predicted|prob|score)[_.: ]|是否)+", re.IGNORECASE
+)
+_OFFERED = "\0"
+"""In place of a parent, marks a tag that is only scored, and predicted if its score is high."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fields:
+    """Which of an object's fields hold what."""
+
+    tags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    """Each is named for a tag, and says whether or how likely it applies."""
+    confidence: tuple[str, ...] = ()
+    reason: tuple[str, ...] = ()
+    applies: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+
+
+class AnswerReader:
+    def __init__(self, known: Collection[str], sample: Sequence[Json], fields: Fields | None = None) -> None:
+        """`known` holds the `tag_key` of each listed tag. With `fields`, an answer is a row of such cells."""
+        self._known, self._row_fields = known, fields
+        self._fields = lru_cache(maxsize=1024)(self._sort_fields)
+        self._short_text = lru_cache(maxsize=4 * limits.DISTINCT_TAGS)(self._text)
+        self._listed_fields = _fields_with_listed_tags(sample, known) if known else set()
+        self._loosely = False
+        found = self._survey(sample)
+        if any(key(one.tag) not in known for answer in found for one in answer) and known:
+            # Among many answers, a lone "Import/Export" is a new tag, and not the way that tags are joined.
+            self._loosely = True
+            self._short_text.cache_clear()
+            loose = self._survey(sample)
+            if 10 * sum(a != b for a, b in zip(found, loose, strict=True)) >= len(found):
+                found = loose
+            else:
+                self._loosely = False
+                self._short_text.cache_clear()
+        self._scale = _scale([one.confidence for answer in found for one in answer if one.confidence])
+        self._scores_every_tag = _scores_every_tag([answer for answer in found if answer])
+
+    def read(self, answer: Json) -> list[PredictedTag]:
+        found = self._found(answer)
+        for one in found:
+            if one.parent == _OFFERED or (one.confidence and max(one.confidence, self._scale) > 1):
+                break
+        else:
+            if not self._scores_every_tag:
+                return found
+        found = [one._replace(confidence=self._fraction(one.confidence)) for one in found]
+        offered = [one for one in found if self._scores_every_tag or one.parent == _OFFERED]
+        dropped = set(offered) - set(_likely(offered))
+        return [one._replace(parent=one.parent.strip(_OFFERED)) for one in found if one not in dropped]
+
+    def _survey(self, sample: Iterable[Json]) -> list[list[PredictedTag]]:
+        found: list[list[PredictedTag]] = []
+        for answer in sample:
+            found.append([])
+            with suppress(UserError):
+                found[-1] = self._found(answer)
+        return found
+
+    def _found(self, answer: Json) -> list[PredictedTag]:
+        if self._row_fields and isinstance(answer, dict):
+            return self._named(answer, self._row_fields, self._row_fields.tags, self._row_fields.flags, 0)
+        return self._value(answer, 0)
+
+    def _fraction(self, number: float | None) -> float | None:
+        if number is None or number < 1:
+            return number
+        return number / (self._scale if number <= self._scale else 100)
+
+    def _value(self, value: Json, depth: int) -> list[PredictedTag]:
+        if isinstance(value, str):
+            if value.startswith(('{"', '[{"')):
+                with suppress(ValueError, RecursionError):
+                    return self._value(JSON.decode(value), depth + 1)
+            return self._short_text(value, depth) if len(value) < 200 else self._text(value, depth)
+        if depth > limits.NESTING:
+            raise too_deep()
+        if isinstance(value, dict):
+            return self._object(value, depth + 1)
+        return self._list(value, depth + 1) if isinstance(value, list) else []
+
+    def _text(self, text: str, depth: int) -> list[PredictedTag]:
+        text = storable(text).strip()
+        if key(text) in self._known:
+            return [PredictedTag(text)]
+        answer = unwrapped(text)
+        if text and not answer:
+            raise Unreadable(text)
+        fields = {} if answer.startswith(("[", "{")) else prose.labelled_fields(answer, self._known)
+        if any(role(name) == "tags" for name in fields):
+            fields.setdefault("reason", fields.pop("", None))
+            return self._object(fields, depth + 1)
+        if (value := structure(answer)) is not None:
+            return self._value(value, depth + 1)
+        if fields:
+            return self._object({name or "tags": item for name, item in fields.items()}, depth + 1)
+        return prose.tags_in(answer, self._known, self._loosely)
+
+    def _list(self, items: list[Json], depth: int) -> list[PredictedTag]:
+        match items:
+            case [str() as tag, Number() as number, *rest] if "." in number and not isinstance(tag, Number):
+                if all(isinstance(item, str) and key(item) not in self._known for item in rest[:1]):
+                    return [PredictedTag(tag, score(number), " ".join(map(json_text, rest)))]
+        found: list[PredictedTag] = []
+        for item in items:
+            found += [PredictedTag(item)] if isinstance(item, str) else self._value(item, depth)
+        return found
+
+    def _sort_fields(self, names: tuple[str, ...]) -> Fields:
+        roles = {name: "tags" if name in self._listed_fields else role(name) for name in names}
+        by_key = {name_key(name): name for name in names}
+
+        def having(wanted: str) -> tuple[str, ...]:
+            return tuple(name for name in names if roles[name] == wanted)
+
+        return Fields(
+            tags=having("tags"),
+            flags=tuple(name for name in names if key(flag_name(name, self._known)) in self._known),
+            confidence=having("confidence"),
+            reason=having("reason"),
+            applies=having("applies") + tuple(name for name in names if name == "value"),
+            wrappers=tuple(by_key[wrapper] for wrapper in _WRAPPERS if wrapper in by_key),
+            unknown=tuple(name for name in having("unknown") if name_key(name) not in _WRAPPERS),
+        )
+
+    def _object(self, value: dict[str, Json], depth: int) -> list[PredictedTag]:
+        fields = self._fields(tuple(value))
+        if "role" in value and value["role"] in ("system", "developer", "user", "human"):
+            return []
+        if fields.applies and any(flag(value[name]) is False for name in fields.applies):
+            return []
+        tags, flags = fields.tags, fields.flags
+        if fields.wrappers or "text" in value:
+            tags = tuple(name for name in tags if not self._describes(name, value))
+        if flags:
+            flags = tuple(name for name in flags if name not in tags or _is_flag(value[name]))
+            flags = tuple(name for name in flags if name in fields.unknown or _is_flag(value[name]))
+            tags = tuple(name for name in tags if name not in flags)
+        if not tags and not flags:
+            tags = self._wrapped(value, fields)
+        if not tags:
+            # Nothing else names a tag, so the other flags are tags too, though they are not on the list.
+            loose = [name for name in value if role(name) in ("unknown", "tags") and _is_flag(value[name])]
+            flags = tuple(name for name in value if name in flags or name in loose)
+        elif not flags and len(value) > 2 and all(map(_is_flag, value.values())):
+            tags, flags = (), tuple(value)
+        if not tags and not flags:
+            tags = tuple(name for name in fields.unknown if self._holds_tags(value[name], depth))
+            tags = tags or (("title",) if value.keys() - {"id", *fields.confidence} == {"title"} else ())
+        if value and not tags and not flags:
+            raise Unreadable(json_text(value))
+        return self._named(value, fields, tags, flags, depth)
+
+    def _describes(self, name: str, value: dict[str, Json]) -> bool:
+        content = value[name]
+        return (
+            name in ("type", "kind", "name")
+            and isinstance(content, str)
+            and key(content) not in self._known
+            and name_key(content) in _DESCRIPTIONS
+        )
+
+    def _wrapped(self, value: dict[str, Json], fields: Fields) -> tuple[str, ...]:
+        names = [name for name in fields.wrappers if not self._describes(name, value)]
+        names += ["text"] * ("text" in value and self._describes("type", {"type": value.get("type")}))
+        return tuple([name for name in names if value[name]][:1] or names[:1])
+
+    def _holds_tags(self, value: Json, depth: int) -> bool:
+        with suppress(Unreadable):
+            return not isinstance(value, bool | Number) and self._value(value, depth) is not None
+        return False
+
+    def _named(
+        self, value: dict[str, Json], fields: Fields, tags: Sequence[str], flags: Sequence[str], depth: int
+    ) -> list[PredictedTag]:
+        """The tags in these fields of an object, each with what its other fields say of it."""
+        found: list[PredictedTag] = []
+        for name, above, confidence, reason in _companions(tuple(tags), fields.confidence, fields.reason):
+            own = self._value(value[name], depth)
+            if above and (parents := self._value(value[above], depth)):
+                parents = parents * len(own) if len(parents) == 1 else parents
+                if len(parents) == len(own):
+                    own = [one._replace(parent=over.tag) for one, over in zip(own, parents, strict=True)]
+            if confidence or reason:
+                own = _annotated(own, name, value.get(confidence), value.get(reason))
+            found += own
+        if flags:
+            flagged = [one for name in flags for one in self._flagged(name, value[name], depth)]
+            _name, _above, confidence, reason = _companions(("",), fields.confidence, fields.reason)[0]
+            found += _annotated(flagged, "", value.get(confidence), value.get(reason))
+        return found
+
+    def _flagged(self, name: str, value: Json, depth: int) -> list[PredictedTag]:
+        tag = flag_name(name, self._known)
+        if (applies := flag(value)) is not None:
+            return [PredictedTag(tag)] * applies
+        if isinstance(value, dict):
+            fields = self._fields(tuple(value))
+            said = [flag(value[name]) for name in fields.applies]
+            offered = PredictedTag(tag, parent="" if said else _OFFERED)
+            confidence, reason = (
+                value[names[0]] if names else None for names in (fields.confidence, fields.reason)
+            )
+            return [] if False in said else _annotated([offered], name, confidence, reason)
+        if isinstance(value, str) and (number := score(value)) is not None:
+            return [PredictedTag(tag, number, parent=_OFFERED)]
+        if isinstance(value, str) and key(value) not in self._known:
+            return [PredictedTag(tag, reason=storable(value))]
+        children = [one._replace(parent=tag) for one in self._value(value, depth)]
+        return [PredictedTag(tag), *children] if children else []
+
+
+def flag_name(name: str, known: Collection[str]) -> str:
+    """The tag that a flag is named for: "is_feature_request" for the listed "Feature request"."""
+    bare = _FLAG_PREFIX.sub("", name)
+    spellings = (name, name.replace("_", " "), bare, bare.replace("_", " "))
+    return next((spelling for spelling in spellings if key(spelling) in known), name)
+
+
+def _is_flag(value: Json) -> bool:
+    if isinstance(value, dict):
+        roles = set(map(role, value))
+        return bool(roles & {"applies", "confidence"}) and roles <= {
+            "applies",
+            "confidence",
+            "reason",
+            "other",
+        }
+    if isinstance(value, str):
+        return bool(value) and (flag(value) is not None or score(value) is not None)
+    return isinstance(value, bool)
+
+
+@lru_cache(maxsize=1024)
+def _companions(
+    tags: tuple[str, ...], confidence: tuple[str, ...], reason: tuple[str, ...]
+) -> list[tuple[str, str | None, str, str]]:
+    """For each field of tags: those of their parent, their confidence and their reason."""
+
+    def belonging(name: str, names: tuple[str, ...]) -> str:
+        owners = {other: [tag for tag in tags if tag and name_key(tag) in name_key(other)] for other in names}
+        own = [other for other in names if name in owners[other]]
+        shared = sorted((other for other in names if not owners[other]), key=lambda n: "score" in n.lower())
+        return next(iter(own + shared), "")
+
+    return [(n, parent_field(n, tags), belonging(n, confidence), belonging(n, reason)) for n in tags]
+
+
+def _annotated(tags: list[PredictedTag], field: str, confidence: Json, reason: Json) -> list[PredictedTag]:
+    annotated = []
+    for position, (tag, own_confidence, own_reason, parent) in enumerate(tags):
+        sure = confidence if type(confidence) is Number else _share(confidence, tags, position, field)
+        why = own_reason or _share(reason, tags, position, field)
+        if own_confidence is None and sure and (own_confidence := score(sure.rstrip(".。"))) is None:
+            why = f"({sure}) {why}".strip()  # A word such as "high" is no number, and is kept as a word.
+        annotated.append(PredictedTag(tag, own_confidence, why, parent))
+    return annotated
+
+
+def _share(value: Json, tags: Sequence[PredictedTag], position: int, field: str) -> str:
+    """One tag's part of a confidence or reason that is given for all, in their order, by tag or by field."""
+    if isinstance(value, str) and value[:1] in ("[", "{"):
+        value = opened(value)
+    if isinstance(value, list):
+        value = value[position] if len(value) == len(tags) else " ".join(map(json_text, value))
+    elif isinstance(value, dict):
+        by_key = {key(name): item for name, item in value.items()}
+        value = by_key.get(key(tags[position].tag), by_key.get(key(field)))
+    return json_text(value).strip()
+
+
+def _fields_with_listed_tags(sample: Iterable[Json], known: Collection[str]) -> set[str]:
+    """The names of the fields that hold a listed tag in at least half the answers that fill them."""
+    filled: Counter[str] = Counter()
+    listed: Counter[str] = Counter()
+    for answer in sample:
+        cells = answer.values() if isinstance(answer, dict) else ()
+        names: dict[str, bool] = {}
+        with suppress(UserError):
+            for keys, leaf in leaves([opened(answer), *map(opened, cells)]):
+                if isinstance(leaf, str) and not isinstance(leaf, Number) and leaf:
+                    hit = any(key(piece) in known for piece in prose.pieces(leaf[:200], known))
+                    inside = [role(name) not in ("other", "reason", "confidence") for name in keys]
+                    hit = hit and all(inside) and not prose.is_sentence(leaf[:200])
+                    names.update({name: hit or names.get(name, False) for name in keys})
+        filled.update(names.keys())
+        listed.update(name for name, hit in names.items() if hit)
+    return {name for name in listed if 2 * listed[name] >= filled[name] and key(name) not in known}
+
+
+def _scale(scores: Sequence[float]) -> float:
+    """The top of the scale that scores are given on."""
+    if 2 * sum(number > 1 for number in scores) <= len(scores):
+        return 1
+    return next(top for top in (5, 10, 100) if max(scores) <= top)
+
+
+def _scores_every_tag(answers: Sequence[Sequence[PredictedTag]]) -> bool:
+    """Whether the answers rank one set of tags, as a classifier does, where a model lists only its picks."""
+    return (
+        sum(map(len, answers)) >= 5
+        and len({frozenset(one.tag for one in answer) for answer in answers}) == 1
+        and all(one.confidence is not None for answer in answers for one in answer)
+        and any(len({one.confidence for one in answer}) > 1 for answer in answers)
+    )
+
+
+def _likely(scored: Sequence[PredictedTag]) -> list[PredictedTag]:
+    """Those scored a half or more. Scores that add up to 1 are shares of one answer, so the largest wins."""
+    scores: Mapping[PredictedTag, float] = {
+        one: 1 if one.confidence is None else one.confidence for one in scored
+    }
+    likely = [one for one in scored if scores[one] >= 0.5]
+    if not likely and abs(sum(scores.values()) - 1) < 0.011:
+        return [max(scored, key=scores.__getitem__)]
+    return likely

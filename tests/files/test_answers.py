@@ -1,0 +1,245 @@
+"""What taggers write in one cell."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from faithfulness.domain import PredictedTag
+from faithfulness.errors import UserError
+from faithfulness.files.rows import UnclearColumns, read_rows
+from faithfulness.files.tag_cells import parse_answer, parse_tags
+from faithfulness.text import tag_key
+
+LISTED = ["Sync", "Search", "Crash", "Dark mode", "Billing/Refunds", "登录", "性能问题"]
+KNOWN = set(map(tag_key, LISTED))
+WHY = "It fails, says the user: {twice}. Not Search."
+
+
+def table(header, *lines):
+    text = io.StringIO()
+    csv.writer(text).writerows([header, *lines])
+    return text.getvalue().encode()
+
+
+def column(*answers, known=KNOWN):
+    lines = [(f"Feedback {n}", answer) for n, answer in enumerate(answers)]
+    return read_rows(table(["feedback", "tags"], *lines), "week.csv", known=known)
+
+
+@pytest.mark.parametrize("known", [(), KNOWN], ids=["no list", "list"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"module": "Sync", "type": "Crash", "confidence": 0.9, "reasoning": "It fails, again"}',
+        '{"title": "Crash", "product_area": "Sync", "issue_type": "Crash", "sentiment": "negative"}',
+        '{"category": "Sync", "tags": ["Crash"], "keywords": ["search"], "alternative_tags": ["Search"]}',
+        '{"result": {"labels": "Sync, Crash"}, "usage": {"total_tokens": 51}}',
+        '{"tags": [{"type": "module", "name": "Sync"}, {"type": "type", "name": "Crash"}]}',
+        '[{"name": "module", "value": "Sync"}, {"name": "type", "value": "Crash"}]',
+        '[{"tag": "Sync", "applies": true}, {"tag": "Search", "applies": false}, {"tag": "Crash", "applies": true}]',
+        '{"Sync": {"applies": true, "reason": "a"}, "Search": {"applies": false}, "Crash": {"applies": "yes"}}',
+        '{"Sync": 91, "Search": 4, "Crash": 72}',
+        '{"Sync": 1, "Search": 0, "Crash": 1, "confidence": 0.8, "reason": "It fails"}',
+        '{"tags": ["Sync", "Crash",], "urgent": true,}',
+        '"{\\"tags\\": [\\"Sync\\", \\"Crash\\"]}"',
+        "[('Sync', 0.9), ('Crash', 0.4)]",
+        "{'tags': ('Sync', 'Crash'), 'score': np.float64(0.5), 'note': None}",
+        "Answer(module='Sync', type='Crash', confidence=0.9)",
+        "array(['Sync', 'Crash'], dtype=object)",
+        'Is it {"tags": ["Search"]}? No.</think>\n["Sync", "Crash"]',
+        'Sure!\n```json\n{"tags": ["Sync", "Crash"]}\n```\nAnything else?',
+        'The answer is {"tags": ["Sync", "Crash"]}. Hope that helps.',
+        "<tags><tag>Sync</tag><tag>Crash</tag></tags><reason>It fails, again.</reason>",
+        '{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": "Sync, Crash"}}]}',
+        '{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "[\\"Sync\\", \\"Crash\\"]"}]}',
+        '{"type": "function", "function": {"name": "tag", "arguments": "{\\"tags\\": [\\"Sync\\", \\"Crash\\"]}"}}',
+        "**Module:** Sync\n**Type:** Crash\n**Confidence:** 90%\n**Reason:** It fails, and the type: odd.",
+        "The user cannot sync at all.\nTags: Sync, Crash",
+        "Here are the tags:\n- Sync\n- Crash",
+        "tags:\n  - Sync\n  - Crash\nreason: It fails",
+        "Sync, Crash, confidence: 0.9",
+        "1. Sync (0.9)\n2. Crash (85%)",
+        "#Sync #Crash",
+    ],
+)
+def test_answers_that_need_no_list(text, known):
+    assert parse_tags(text, known) == ("Sync", "Crash")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sync#Crash",
+        "Sync Crash",
+        "Sync / Crash",
+        "Sync and Crash",
+        "[Sync][Crash]",
+        "This feedback is about Sync, and is also a Crash.",
+        "这条反馈属于Sync和Crash。",
+        "Sync, Crash\n\nThe user says that the app dies while it syncs.",
+        "- **Sync**: the notes never arrive\n- **Crash** - the app then closes itself",
+        "Sync: yes\nSearch: no\nCrash: yes",
+        '{"where": "Sync", "mood": "angry", "type": "Crash"}',
+        '{"module": "Sync", "is_Crash": true, "is_dark_mode": false}',
+        '{"Sync": "the notes never arrive", "Crash": "it closes"}',
+    ],
+)
+def test_answers_that_the_list_makes_clear(text):
+    assert parse_tags(text, KNOWN) == ("Sync", "Crash")
+
+
+@pytest.mark.parametrize("known", [(), KNOWN], ids=["no list", "list"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"tags": ["Sync", "Cra',
+        '["Sync", "Crash"',
+        "[Sync, Crash",
+        '{"category": "Sync" "confidence": 0.9}',
+        "```json\nSync, Crash",
+        "<think>Sync, Crash, or perhaps",
+        "<think>Sync, Crash</think>",
+        '{"error": {"type": "rate_limit", "message": "Slow down"}}',
+        "Error code: 429 - {'error': {'message': 'Slow down'}}",
+        '{"confidence": 0.2, "reason": "Too short"}',
+        "I'm sorry, I can't help with that.",
+        "This is not a Crash, but more of a wish.",
+        "抱歉，我无法判断，请提供更多信息。",
+    ],
+)
+def test_what_cannot_be_read_is_never_split(text, known):
+    with pytest.raises(UserError, match="cannot be read"):
+        parse_tags(text, known)
+
+
+@pytest.mark.parametrize(
+    "tag", ["Sync issue", "C#", "Bug #12", "iOS 17.2", "Search (web)", "登录性能问题", "P1: Sync"]
+)
+def test_a_made_up_tag_stays_as_written(tag):
+    assert parse_tags(tag, KNOWN) == (tag,)
+
+
+def test_a_hash_needs_the_list():
+    with pytest.raises(UserError, match="one tag or several"):
+        parse_tags("FOOD#PRICE")
+    assert parse_tags("FOOD#PRICE; FOOD#SIZE", {"food#price"}) == ("FOOD#PRICE", "FOOD#SIZE")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[{"label": "Sync", "score": 0.9, "reason": "a"}, {"label": "Crash", "score": 0.4, "reason": "b"}]',
+        '{"tags": ["Sync", "Crash"], "confidences": [90, 40], "reasons": ["a", "b"]}',
+        '{"tags": ["Sync", "Crash"], "score": {"Crash": "40%", "Sync": "90%"}, "why": {"Sync": "a", "Crash": "b"}}',
+        '{"module": "Sync", "module_score": 9, "module_reason": "a", "type": "Crash", "score": 4, "reason": "b"}',
+    ],
+)
+def test_each_tag_gets_its_own_confidence_and_reason(text):
+    assert parse_answer(text, KNOWN) == (PredictedTag("Sync", 0.9, "a"), PredictedTag("Crash", 0.4, "b"))
+
+
+def test_a_confidence_in_words_is_not_made_a_number():
+    answer = '{"tag": "Sync", "confidence": "high", "reason": "It fails"}'
+    assert parse_answer(answer) == (PredictedTag("Sync", None, "(high) It fails"),)
+
+
+def test_a_classifier_that_scores_every_tag_predicts_the_likely_ones():
+    def ranked(*scores):
+        return json.dumps({"sequence": "Slow", "labels": LISTED[:3], "scores": scores})
+
+    rows = column(ranked(0.9, 0.6, 0.1), ranked(0.1, 0.1, 0.2), ranked(0.3, 0.3, 0.4)).rows
+    assert [row.tags for row in rows] == [("Sync", "Search"), (), ("Crash",)]
+
+
+def test_a_field_that_mostly_holds_listed_tags_gives_its_made_up_ones_too():
+    answers = [json.dumps({"where": where, "type": "Crash"}) for where in ("Sync", "Search", "Widgets")]
+    assert column(*answers).rows[2].tags == ("Widgets", "Crash")
+
+
+def test_a_rare_compound_is_a_new_tag():
+    assert column("Sync/Search", *["Sync, Crash"] * 20).rows[0].tags == ("Sync/Search",)
+
+
+def test_a_few_broken_answers_are_counted_and_a_column_of_them_is_refused():
+    file = column('["Sync"]', '{"tags": ["Cr', "", '["Crash"]')
+    assert ([row.tags for row in file.rows], file.unreadable) == ([("Sync",), (), (), ("Crash",)], (3,))
+    with pytest.raises(UnclearColumns, match="Line 3: The tags in “I think that"):
+        column("Sync", *["I think that the app is slow."] * 2)
+
+
+def _scores(tags):
+    return {tag: 0.8 if tag in tags else 0.1 for tag in LISTED}
+
+
+def _choices(tags):
+    return [{"score": 0.7, "result": [{"type": "choices", "value": {"choices": tags}}]}]
+
+
+IN_A_CELL = [
+    *(separator.join for separator in [", ", "；", "|", "\n", "#", " + ", " and "]),
+    json.dumps,
+    repr,
+    lambda tags: json.dumps({"tags": tags, "confidence": 0.3, "reasoning": WHY}),
+    lambda tags: json.dumps({"分类": "、".join(tags), "置信度": 80, "理由": WHY}, ensure_ascii=False),
+    lambda tags: repr([{"label": tag, "score": 0.6} for tag in tags]),
+    lambda tags: json.dumps({tag: tag in tags for tag in LISTED}),
+    lambda tags: json.dumps({tag: "yes" if tag in tags else "no" for tag in LISTED}),
+    lambda tags: json.dumps(_scores(tags)),
+    lambda tags: json.dumps([{"label": tag, "score": score} for tag, score in _scores(tags).items()]),
+    lambda tags: f"<think>{WHY}</think>\n```json\n{json.dumps(tags)}\n```",
+    lambda tags: "".join(f"<tag>{tag}</tag>" for tag in tags),
+    lambda tags: f"Tags: {', '.join(tags)}.\nReason: {WHY}",
+    lambda tags: "\n".join(f"{n}. **{tag}** (0.75)" for n, tag in enumerate(tags, 1)),
+    lambda tags: f"I would tag this feedback as {' and '.join(tags)}.",
+]
+IN_A_RECORD = [
+    *(
+        lambda text, tags, write=write: {"feedback": text, "predicted tags": write(tags)}
+        for write in IN_A_CELL
+    ),
+    lambda text, tags: {"text": text, **{tag: int(tag in tags) for tag in LISTED}},
+    lambda text, tags: {"text": text, **{f"pred_{tag}": score for tag, score in _scores(tags).items()}},
+    lambda text, tags: {"text": text, "label": "Crash", "y_pred": tags},
+    lambda text, tags: {"text": text, "filed under": tags, "platform": "iOS"},
+    lambda text, tags: {"inputs": {"text": text}, "outputs": {"tags": tags}, "tags": ["prod"]},
+    lambda text, tags: {"inputs.text": text, "outputs.tags": tags, "tags": ["prod"]},
+    lambda text, tags: {"input": text, "output": {"category": tags}, "expected_output": ["Crash"]},
+    lambda text, tags: {
+        "data": {"text": text},
+        "annotations": _choices(["Crash"]),
+        "predictions": _choices(tags),
+    },
+    lambda text, tags: {"text": text, "topics.suggestion": tags, "topics.suggestion.agent": "v2"},
+    lambda text, tags: {"record": {"comment": text, "gold": ["Crash"], "predicted_labels": tags}},
+    lambda text, tags: {
+        "messages": [
+            {"role": "system", "content": "Tag it."},
+            {"role": "user", "content": text},
+            {"role": "assistant", "content": json.dumps({"tags": tags})},
+        ]
+    },
+]
+
+
+@pytest.mark.parametrize("form", range(len(IN_A_RECORD)))
+@settings(derandomize=True, deadline=None, max_examples=8)
+@given(
+    st.lists(st.lists(st.sampled_from(LISTED), min_size=1, max_size=3, unique=True), min_size=1, max_size=6)
+)
+def test_known_tags_written_in_any_form_read_back(form, tag_sets):
+    texts = [f'It said "error {n}", twice' for n in range(len(tag_sets))]
+    records = [IN_A_RECORD[form](text, tags) for text, tags in zip(texts, tag_sets, strict=True)]
+    cells = [[v if isinstance(v, str) else json.dumps(v) for v in record.values()] for record in records]
+    files = {
+        "week.jsonl": "\n".join(map(json.dumps, records)).encode(),
+        "week.csv": table(list(records[0]), *cells),
+    }
+    for name, data in files.items():
+        rows = read_rows(data, name, known=KNOWN).rows
+        assert [(row.feedback, sorted(row.tags)) for row in rows] == list(
+            zip(texts, map(sorted, tag_sets), strict=True)
+        )
