@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Example
+from faithfulness.judges.base import Teaching
 from faithfulness.judges.local import LocalJudge, encoded_texts
 from faithfulness.stats.precision import MINIMUM_PART, AuditedRow, Estimate, Population, estimate_precision
 
@@ -119,7 +120,7 @@ def scenarios(data: LabelledSet) -> Iterator[tuple[str, list[Labels], Probabilit
 
         def probabilities(audit: list[Example], draw: random.Random) -> list[list[float]]:
             examples = {example.id: example for example in draw.sample(wrong, wrong_reviews) + audit}
-            return judge.learn(list(examples.values())).probabilities(cases)
+            return judge.learn(Teaching(examples=list(examples.values()))).probabilities(cases)
 
         return probabilities
 

@@ -1,6 +1,6 @@
 """How well the local judge agrees with people, beside cleanlab: python -m benchmarks.local_agreement SETS
 
-People's labels on a set's first rows stand in for reviews. All rows are the background, and those after
+People's labels on a set's first rows stand in for reviews. All rows are reference rows, and those after
 the first 800 are scored, so every column is scored on the same tags.
 """
 
@@ -13,15 +13,15 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from benchmarks import local_weights
 from benchmarks.local_peer import cleanlab
 from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Example
+from faithfulness.judges.base import Teaching
 from faithfulness.judges.local import LocalJudge, encoded_texts, evidence
-from faithfulness.judges.local.weigher import Weigher
 
 POOL = 800
 REVIEWED = (0, 50, 200, POOL)
@@ -57,18 +57,18 @@ class Trial:
 
     def local(self, reviewed: int, slips: float = 0) -> Answers:
         judge = LocalJudge(self.embed, self.tags, self.cases)
-        return self.answers(judge.learn(self.reviews(range(reviewed), slips)))
+        return self.answers(judge.learn(Teaching(examples=self.reviews(range(reviewed), slips))))
 
     def picked(self, reviewed: int) -> Iterator[tuple[str, Answers]]:
         """Reviews made within the run, on rows that were not drawn at random."""
         judge = LocalJudge(self.embed, self.tags, self.cases)
         done: list[int] = []
         while len(done) < reviewed:
-            doubts = judge.learn(self.reviews(done)).probabilities(self.cases[:POOL])
+            doubts = judge.learn(Teaching(examples=self.reviews(done))).probabilities(self.cases[:POOL])
             done += sorted(set(range(POOL)) - set(done), key=lambda i: min(doubts[i]))[:50]
-        yield "most doubted rows first", self.answers(judge.learn(self.reviews(done)))
+        yield "most doubted rows first", self.answers(judge.learn(Teaching(examples=self.reviews(done))))
         wrong = [review for review in self.reviews(range(POOL)) if review.verdict == "no"]
-        yield "only wrong tags reviewed", self.answers(judge.learn(wrong[:reviewed]))
+        yield "only wrong tags reviewed", self.answers(judge.learn(Teaching(examples=wrong[:reviewed])))
 
     def peer(self, reviewed: int) -> Answers:
         """cleanlab, on tags from which reviews have struck the wrong ones."""
@@ -77,15 +77,6 @@ class Trial:
             for i, row in enumerate(self.data.rows)
         ]
         return cleanlab(self.embed([case.feedback for case in self.cases]), tags)[POOL:]
-
-    def terms(self) -> np.ndarray:
-        """The log-odds of each tag with all weights 0, then with each weight 1 in turn."""
-        size, columns = len(evidence.WEIGHTS), []
-        for weights in [np.zeros(size), *np.eye(size)]:
-            with patch.object(evidence, "WEIGHTS", evidence.Weights(*weights)):
-                weighed = Weigher(self.embed, self.tags, self.cases).weigh(self.cases)
-            columns.append([item.log_odds for several in weighed for item in several])
-        return np.transpose(columns)
 
     def figures(self, answers: Answers) -> tuple[float, float, float]:
         """Kappa, AUROC, and the expected calibration error over ten bins."""
@@ -99,20 +90,13 @@ class Trial:
         )
 
 
-def fitted_weights(terms: dict[Trial, np.ndarray]) -> evidence.Weights:
-    stacked = np.concatenate(list(terms.values()))
-    right = np.concatenate([row for trial in terms for row in trial.right])
-    model = LogisticRegression(C=3, fit_intercept=False).fit(stacked[:, 1:] - stacked[:, :1], right)
-    return evidence.Weights(*model.coef_[0].round(2).tolist())
-
-
-def contests(trial: Trial, weights_from_others: evidence.Weights) -> Iterator[tuple[str, Answers]]:
+def contests(trial: Trial, weights_from_others: dict) -> Iterator[tuple[str, Answers]]:
     """Each way of judging, with more and more reviews."""
     bare = Trial(trial.data, definitions=False)
     for reviewed in REVIEWED:
         yield "local judge", trial.local(reviewed)
         yield "cleanlab", trial.peer(reviewed)
-        with patch.object(evidence, "WEIGHTS", weights_from_others):
+        with patch.multiple(evidence, **weights_from_others):
             yield "weights fitted on the other sets", trial.local(reviewed)
         yield "no definitions", bare.local(reviewed)
         yield "one review in ten wrong", trial.local(reviewed, slips=0.1)
@@ -125,14 +109,16 @@ def main() -> None:
     parser.add_argument("sets", type=Path)
     folders = sorted(path.parent for path in parser.parse_args().sets.glob("*/rows.jsonl"))
     trials = [Trial(LabelledSet.read(folder)) for folder in folders]
-    terms = {trial: trial.terms() for trial in trials}
-    print(f"In use: {evidence.WEIGHTS}\nFitted: {fitted_weights(terms)}")
+    sets = [trial.data for trial in trials]
+    samples = {
+        t: local_weights.sampled(t.data, t.embed, local_weights.foreign_tags(t.data, sets)) for t in trials
+    }
 
     results = defaultdict(lambda: defaultdict(list))
     with threadpool_limits(1):  # Threads only slow fits this small.
         for trial in trials:
-            others = {other: terms[other] for other in trials if other is not trial}
-            for name, answers in contests(trial, fitted_weights(others or terms)):
+            others = [samples[other] for other in trials if other is not trial]
+            for name, answers in contests(trial, local_weights.both_fitted(others or [samples[trial]])):
                 results[name][trial.data.name].append(trial.figures(answers))
 
     print(f"\nkappa / AUROC / calibration error\n{'reviewed':24}" + "".join(f"{n:>24}" for n in REVIEWED))

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from benchmarks.data import labelled_rows
 from benchmarks.sets import LabelledSet
 from faithfulness.domain import Case, Example
+from faithfulness.judges.base import Teaching
 from faithfulness.judges.local import LocalJudge
 from faithfulness.project import Project, encoder
 
@@ -90,10 +91,10 @@ def warm(tags: dict, rows: list[dict], pasted: dict, project: Project) -> None:
     ]
     judge = LocalJudge(project.embed, list(tags.values()), cases)
     judge.probabilities(cases)
-    taught = judge.learn(reviews[:200])
+    taught = judge.learn(Teaching(examples=reviews[:200]))
     steps: dict[str, Callable[[], object]] = {
-        "learn 200 reviews": lambda: judge.learn(reviews[:200]),
-        f"learn {len(reviews):,} reviews": lambda: judge.learn(reviews),
+        "learn 200 reviews": lambda: judge.learn(Teaching(examples=reviews[:200])),
+        f"learn {len(reviews):,} reviews": lambda: judge.learn(Teaching(examples=reviews)),
         f"judge {len(cases):,} rows again": lambda: list(taught.judge(cases)),
         "judge a pasted row": lambda: list(taught.judge([paste])),
         "suggest tags for 20 rows": lambda: taught.suggest(cases[:20]),

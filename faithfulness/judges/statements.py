@@ -9,11 +9,15 @@ _KINDS: dict[Language, dict[str, str]] = {
 }
 
 
+def name_in(tag: Tag, language: Language) -> str:
+    return next((name for name in (tag.name, *tag.aliases) if language_of(name) == language), tag.name)
+
+
 def plain_statement(tag: Tag, language: Language) -> str:
     """Wholly in one language where the tag allows: by its alias in that language, and without a foreign definition."""
     if reworded := tag.reworded.get(language):
         return reworded
-    name = next((name for name in (tag.name, *tag.aliases) if language_of(name) == language), tag.name)
+    name = name_in(tag, language)
     kind = _KINDS[language].get(fold(tag.kind), tag.kind)
     definition = tag.definition.rstrip(".。") if language_of(tag.definition) == language else ""
     if language == "zh":

@@ -10,7 +10,7 @@ _TOPPED_UP_TO = 2_000
 
 def from_runs(db: Database, run_id: int | None, tag_list: Mapping[int, Tag]) -> list[Case]:
     """A run's own cases, evenly sampled. A small run or a paste borrows from earlier runs."""
-    from faithfulness.judges.local import BACKGROUND_SIZE
+    from faithfulness.judges.local import REFERENCE_SIZE
 
     chosen: dict[int, Case] = {}
 
@@ -19,7 +19,7 @@ def from_runs(db: Database, run_id: int | None, tag_list: Mapping[int, Tag]) -> 
         chosen.update((case.id, case) for case in judgements.cases(db, source_id, spread, tag_list))
 
     if run_id:
-        take(run_id, judgements.feedback_ids(db, run_id), BACKGROUND_SIZE)
+        take(run_id, judgements.feedback_ids(db, run_id), REFERENCE_SIZE)
     for earlier_id in earlier_runs(db, run_id):
         if len(chosen) < _TOPPED_UP_TO:
             ids = [id for id in judgements.feedback_ids(db, earlier_id, "encoded") if id not in chosen]

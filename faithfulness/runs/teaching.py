@@ -85,7 +85,7 @@ def _taught(
     return project.cache.get(
         ("taught", run_id),
         (studied, replace(teaching, question="", rules=())),
-        lambda: studied.learn(teaching.examples),
+        lambda: studied.learn(teaching),
     )
 
 

@@ -1,125 +1,136 @@
-"""Evidence and reviews, put together as judgements."""
+"""One model: for a feedback and any tag on the list, the probability that the tag belongs."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
 
-from faithfulness.domain import Case, Example, Judgement, Tag, Verdict
-from faithfulness.judges.base import Embed, Judged
-from faithfulness.judges.local.evidence import Evidence
-from faithfulness.judges.local.learning import Learner, Opinion
-from faithfulness.judges.local.reasons import reason
-from faithfulness.judges.local.tag_examples import Lesson
+from faithfulness.domain import Case, Tag
+from faithfulness.judges.base import Embed, Judged, Teaching
+from faithfulness.judges.local.evidence import Pairs
+from faithfulness.judges.local.learning import Learning
+from faithfulness.judges.local.likeness import Flags, Floats, Indices
+from faithfulness.judges.local.model_trust import UNTRIED, ModelTrust
+from faithfulness.judges.local.verdicts import Opinions, judged
 from faithfulness.judges.local.weigher import Weigher, chunks
-from faithfulness.judges.statements import plain_statement
-from faithfulness.text import fold, language_of
+from faithfulness.text import fold
 
-BACKGROUND_SIZE = 5_000
+REFERENCE_SIZE = 2_500
 
-# Most predicted tags are right, so a judge that said yes from even odds would let most wrong ones pass.
-_YES_FROM = 0.6
-_UNSURE = (0.4, 0.7)
-
-_Finding = tuple[Evidence, Opinion]
+_NEVER_SURE = 0.001
 
 
 class LocalJudge:
     """Never changes, so any thread may use it. Nothing it says of a feedback rests on that one's reviews."""
 
-    def __init__(self, embed: Embed, tags: Sequence[Tag], background: Sequence[Case]) -> None:
+    def __init__(self, embed: Embed, tags: Sequence[Tag], reference: Sequence[Case]) -> None:
         """`tags` holds every tag that a case or an example will have."""
-        self._weigher = Weigher(embed, tags, background[:BACKGROUND_SIZE])
-        self._learner = Learner(())
+        self.tags = tuple(tags)
+        self._weigher = Weigher(embed, tags, reference[:REFERENCE_SIZE])
+        self._learning, self._trust = Learning(self._weigher, Teaching()), UNTRIED
 
-    def learn(self, examples: Sequence[Example]) -> "LocalJudge":
-        """A judge with the same background, taught by these examples and no others."""
-        cases = self._cases_of(examples)
+    def learn(self, teaching: Teaching) -> "LocalJudge":
+        """A judge with the same reference rows, taught by these reviews and no others."""
         learned = copy(self)
-        learned._learner = Learner(
-            Lesson(example, evidence[[tag.name for tag in case.tags].index(example.tag.name)])
-            for example, case, evidence in zip(examples, cases, self._weigher.weigh(cases), strict=True)
-        )
+        learned._learning, learned._trust = Learning(self._weigher, teaching), UNTRIED
         return learned
+
+    def weigh_model(self, answered: Iterable[Case]) -> "LocalJudge":
+        """A judge that trusts `model_verdicts` as far as reviews bear out those of these cases."""
+        weighed, cases = (
+            copy(self),
+            [case for case in answered if case.model_verdicts and self.is_reviewed(case)],
+        )
+        if cases:
+            pairs = Pairs(self._weigher.weigh(cases))
+            log_odds = self._log_odds(pairs, pairs.predicted)
+            at, said_yes = _model_verdicts(cases, pairs)
+            people = np.array([
+                self._learning.verdicts[fold(cases[row].feedback)].get(self.tags[column].name, "")
+                for row, column in zip(pairs.rows[at], pairs.columns[at], strict=True)
+            ])  # fmt: skip
+            at, said_yes, right = at[people != ""], said_yes[people != ""], people[people != ""] == "yes"
+            weighed._trust = ModelTrust(
+                [pairs.texts[row].key for row in pairs.rows[at]], log_odds[at], said_yes, right
+            )
+        return weighed
+
+    def is_reviewed(self, case: Case) -> bool:
+        return fold(case.feedback) in self._learning.verdicts
 
     def judge(self, cases: Iterable[Case]) -> Iterator[list[Judged]]:
         for chunk in chunks(cases):
-            findings = self._findings(self._weigher.weigh(chunk))
-            yield [_judged(case, found) for case, found in zip(chunk, findings, strict=True)]
+            if self.tags:
+                yield judged(self._weigher, chunk, self._opinions(chunk, every_tag=True))
+            else:
+                yield [Judged(case, ()) for case in chunk]
 
     def probabilities(self, cases: Iterable[Case]) -> list[list[float]]:
-        """The probabilities of `judge`, without the prose."""
+        """Those of `judge`, without the prose."""
         return [
-            [_reported(opinion.probability) for _, opinion in found]
+            [float(row[self._weigher.tags.column[tag.name]]) for tag in case.tags]
             for chunk in chunks(cases)
-            for found in self._findings(self._weigher.weigh(chunk))
+            for case, row in zip(chunk, self._matrix(chunk, every_tag=False), strict=True)
         ]
+
+    def belonging(self, cases: Iterable[Case]) -> NDArray[np.float32]:
+        """The probabilities with a row for each case and a column for each of `tags`, predicted or not."""
+        parts = [self._matrix(chunk, every_tag=True) for chunk in chunks(cases)]
+        return np.concatenate([np.empty((0, len(self.tags))), *parts], dtype=np.float32)
 
     def suggest(self, cases: Iterable[Case], limit: int = 5) -> list[list[tuple[Tag, float]]]:
-        """For each case the likeliest tags that it lacks, best first, each with a rough probability."""
-        tags = self._weigher.tags.tags
-        return [
-            sorted(
-                ((tags[evidence.column], round(opinion.probability, 4)) for evidence, opinion in found),
-                key=lambda suggestion: -suggestion[1],
-            )[:limit]
-            for chunk in chunks(cases)
-            for found in self._findings(self._shortlists(chunk, limit + 3))
-        ]
+        """For each case the likeliest tags that it lacks, best first, each with its probability."""
+        suggestions = []
+        for chunk in chunks(cases):
+            lacking = self._matrix(chunk, every_tag=True) - 2 * self._weigher.tags.marks(chunk)
+            for row, best in zip(lacking, np.argsort(-lacking, kind="stable")[:, :limit], strict=True):
+                suggestions.append(
+                    [(self.tags[column], float(row[column])) for column in best if row[column] >= 0]
+                )
+        return suggestions
 
-    def _shortlists(self, cases: Sequence[Case], length: int) -> list[list[Evidence]]:
-        survey = self._weigher.survey(cases)
-        taught = self._learner.taught_columns(survey.texts)
-        shortlists = []
-        for row, case in enumerate(cases):
-            held = {self._weigher.tags.column[tag.name] for tag in case.tags}
-            best = np.argsort(-survey.log_odds[row])[: length + len(held)].tolist()
-            columns = sorted({*best, *taught[row]} - held)
-            shortlists.append([survey.evidence(row, column).unpredicted() for column in columns])
-        return shortlists
-
-    def _findings(self, evidence: Sequence[Sequence[Evidence]]) -> list[list[_Finding]]:
-        opinions = iter(self._learner.opinions([item for several in evidence for item in several]))
-        return [[(item, next(opinions)) for item in several] for several in evidence]
-
-    def _cases_of(self, examples: Sequence[Example]) -> list[Case]:
-        """Each example among the other tags of its row: the background's, or else those reviewed with it."""
-        keys = [fold(example.feedback) for example in examples]
-        reviewed: dict[str, dict[str, Tag]] = defaultdict(dict)
-        for key, example in zip(keys, examples, strict=True):
-            if not example.added:
-                reviewed[key][example.tag.name] = example.tag
-        cases = []
-        for key, example in zip(keys, examples, strict=True):
-            case = self._weigher.cases.get(key) or Case(example.feedback, tuple(reviewed[key].values()))
-            has_it = any(tag.name == example.tag.name for tag in case.tags)
-            cases.append(case if has_it else Case(case.feedback, (*case.tags, example.tag)))
-        return cases
-
-
-def _judged(case: Case, findings: Sequence[_Finding]) -> Judged:
-    language = language_of(case.feedback)
-    judgements = []
-    for tag, (evidence, opinion) in zip(case.tags, findings, strict=True):
-        verdict: Verdict = "yes" if opinion.probability >= _YES_FROM else "no"
-        thin = evidence.familiarity < 0.5 and not opinion.examples
-        judgements.append(
-            Judgement(
-                tag=tag,
-                statement=plain_statement(tag, language),
-                reason=reason(case.feedback, language, verdict, evidence, opinion),
-                verdict=verdict,
-                probability=_reported(opinion.probability),
-                unsure=thin or _UNSURE[0] < opinion.probability < _UNSURE[1],
-                examples=tuple(example.id for example in opinion.examples),
-            )
+    def _matrix(self, cases: Sequence[Case], *, every_tag: bool) -> Floats:
+        return (
+            self._opinions(cases, every_tag=every_tag).probabilities
+            if self.tags
+            else np.empty((len(cases), 0))
         )
-    return Judged(case, tuple(judgements))
+
+    def _opinions(self, cases: Sequence[Case], *, every_tag: bool) -> Opinions:
+        evidence = self._weigher.weigh(cases)
+        pairs = Pairs(evidence)
+        log_odds = self._log_odds(pairs, pairs.predicted | every_tag)
+        at, said_yes = _model_verdicts(cases, pairs)
+        heard = log_odds.copy()
+        heard[at] += self._trust.shifts([pairs.texts[row].key for row in pairs.rows[at]], said_yes)
+
+        matrix = np.repeat([[item.rest] for item in evidence], len(self.tags), axis=1)
+        matrix[pairs.rows, pairs.columns] = expit(heard).clip(_NEVER_SURE * pairs.predicted, 1)
+        votes = self._learning.paraphrases.votes(pairs.texts)
+        cells, cell_of = np.unique(votes.rows * len(self.tags) + votes.columns, return_inverse=True)
+        for_it, in_all = (
+            np.bincount(cell_of, weights) for weights in (votes.weights * votes.yes, votes.weights)
+        )
+        matrix.flat[cells] = (matrix.flat[cells] + for_it) / (1 + in_all)
+        probabilities = np.minimum(matrix, 1 - _NEVER_SURE).round(4)
+        return Opinions(
+            evidence,
+            probabilities,
+            (log_odds - pairs.log_odds)[pairs.predicted],
+            votes,
+            self._learning.paraphrases.examples,
+        )
+
+    def _log_odds(self, pairs: Pairs, wanted: Flags) -> Floats:
+        regression = self._learning.regression
+        return (
+            pairs.log_odds + regression.shifts(pairs, wanted) if regression else pairs.log_odds.astype(float)
+        )
 
 
-def _reported(probability: float) -> float:
-    """Keeps the order, but brings each unsure no under a half, so that no verdict contradicts its figure."""
-    if 0.45 < probability < _YES_FROM:
-        probability = 0.45 + 0.04 * (probability - 0.45) / (_YES_FROM - 0.45)
-    return round(min(max(probability, 0.001), 0.999), 4)
+def _model_verdicts(cases: Sequence[Case], pairs: Pairs) -> tuple[Indices, Flags]:
+    """The pairs that a model has judged, and whether it said yes."""
+    said = np.array([case.model_verdicts.get(tag.name, "") for case in cases for tag in case.tags], str)
+    return pairs.predicted.nonzero()[0][said != ""], said[said != ""] == "yes"

@@ -7,14 +7,17 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cho_solve, cholesky, get_lapack_funcs
+from scipy.linalg import cholesky, get_lapack_funcs
 from scipy.sparse import csr_array
 
 from faithfulness.text import digest, fold
 
 Floats = NDArray[np.floating]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
-_WORD_SLOTS = 2**16
+WORD_SLOTS = 2**16
+_COMMON_WORDS = 128
 _WORD = re.compile(r"[^\W\u3400-\u9fff]+|\S")
 _HAN_PAIR = re.compile(r"(?=([\u3400-\u9fff]{2}))")
 
@@ -29,7 +32,7 @@ class Text(NamedTuple):
     def of(cls, feedback: str, vector: Floats) -> "Text":
         folded = fold(feedback)
         words = {*_WORD.findall(folded), *_HAN_PAIR.findall(folded)}
-        slots = {crc32(word.encode()) % _WORD_SLOTS for word in words}
+        slots = {crc32(word.encode()) % WORD_SLOTS for word in words}
         return cls(digest(folded), vector.copy(), np.array(sorted(slots), np.int32))
 
 
@@ -37,14 +40,30 @@ class Texts:
     """Texts laid out so that many can be compared with many at once."""
 
     def __init__(self, texts: Sequence[Text]) -> None:
+        self.row = {text.key: row for row, text in enumerate(texts)}
         self.vectors = np.array([text.vector for text in texts])
-        self._words = _word_matrix(texts).T.tocsr()
+        words = word_matrix(texts).T.tocsr()
+        # Most matches are on the few commonest words, where a dense product is several times as quick.
+        by_use = np.argsort(-np.diff(words.indptr), kind="stable")
+        self._common = by_use[:_COMMON_WORDS]
+        self._common_words = words[self._common].toarray()
+        words.data[np.isin(words.tocoo().row, self._common)] = 0
+        words.eliminate_zeros()
+        self._rare_words = words
 
-    def compare(self, others: Sequence[Text]) -> tuple[Floats, Floats]:
-        """A row for each of `others`: its cosines with these texts, and its likeness to them, from 0 to 1."""
-        cosines = np.array([text.vector for text in others]) @ self.vectors.T
-        wording = (_word_matrix(others) @ self._words).toarray()
-        return cosines, (np.exp(2 * (cosines - 1)) + wording) / 2
+    def likeness(self, others: Sequence[Text]) -> Floats:
+        """A row for each of `others`, from 0 to 1: half for meaning, half for wording."""
+        likeness: Floats = np.exp(np.array([2 * text.vector for text in others]) @ self.vectors.T - 2)
+        words = word_matrix(others)
+        likeness += words[:, self._common].toarray() @ self._common_words
+        likeness += (words @ self._rare_words).toarray()
+        likeness /= 2
+        return likeness
+
+    def find(self, others: Sequence[Text]) -> tuple[Indices, Indices]:
+        """Which of `others` are among these texts, and where."""
+        rows = np.array([self.row.get(text.key, -1) for text in others], np.intp)
+        return (rows >= 0).nonzero()[0], rows[rows >= 0]
 
 
 class Space:
@@ -64,16 +83,13 @@ class Space:
         return unit(differences @ self._axes)
 
 
-def ridge(kernel: Floats, targets: Floats, noise: float | Floats) -> tuple[Floats, Floats]:
-    """Kernel ridge regression, in the kernel's own memory: the weights, and the diagonal of the inverse.
-
-    A row's weight over its diagonal entry is the error on that row of a fit that left it out.
-    """
+def inverted(kernel: Floats, noise: float | Floats) -> Floats:
+    """The inverse of a kernel with noise on its diagonal. The kernel is overwritten."""
     kernel[np.diag_indices_from(kernel)] += noise
     factor = cholesky(kernel.T, lower=True, overwrite_a=True, check_finite=False)
-    weights = cho_solve((factor, True), targets, check_finite=False)
-    inverse, _ = get_lapack_funcs("trtri", (factor,))(factor, lower=True, overwrite_c=True)
-    return weights, np.einsum("ij,ij->j", inverse, inverse)
+    inverse: Floats = get_lapack_funcs("potri", (factor,))(factor, lower=True, overwrite_c=True)[0]
+    inverse += np.tril(inverse, -1).T
+    return inverse
 
 
 def unit(vectors: Floats) -> Floats:
@@ -81,10 +97,11 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(lengths, 1e-6)
 
 
-def _word_matrix(texts: Sequence[Text]) -> csr_array:
+def word_matrix(texts: Sequence[Text]) -> csr_array:
+    """A unit row for each text."""
     counts = np.array([len(text.words) for text in texts])
     values = np.repeat(np.maximum(counts, 1) ** -0.5, counts).astype(np.float32)
     starts = np.concatenate([[0], counts.cumsum()]).astype(np.int32)
     return csr_array(
-        (values, np.concatenate([text.words for text in texts]), starts), (len(texts), _WORD_SLOTS)
+        (values, np.concatenate([text.words for text in texts]), starts), (len(texts), WORD_SLOTS)
     )

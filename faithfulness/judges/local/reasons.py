@@ -1,54 +1,126 @@
-"""A verdict's reason: the evidence that pointed its way, in the feedback's language."""
+"""A verdict's reason: what in this row pointed its way, in the feedback's language."""
 
-from faithfulness.domain import Verdict
-from faithfulness.judges.local.evidence import Evidence
-from faithfulness.judges.local.learning import Opinion
-from faithfulness.judges.local.passages import encoded_texts
+from typing import NamedTuple
+
+from faithfulness.domain import Example, Tag, Verdict
+from faithfulness.judges.statements import name_in
 from faithfulness.text import Language, shorten
 
-_QUOTE_LENGTH = {"en": 120, "zh": 60}
-_NOTABLE = 0.05
+_QUOTE_LENGTH = {"en": 80, "zh": 32}
+_NOTABLE_SHIFT = 0.3
+_CLOSE = 0.15
 
 _SENTENCES = {
     "example yes": (
-        "It resembles “{}”, where a reviewer accepted this tag.",
-        "它与「{}」相似，复核人认可了那条反馈的这个标签。",
+        "It resembles “{example}”, where a reviewer accepted this tag.",
+        "它与「{example}」相似，复核人认可了那条反馈的这个标签。",
     ),
     "example no": (
-        "It resembles “{}”, where a reviewer rejected this tag.",
-        "它与「{}」相似，复核人否定了那条反馈的这个标签。",
+        "It resembles “{example}”, where a reviewer rejected this tag.",
+        "它与「{example}」相似，复核人否定了那条反馈的这个标签。",
     ),
-    "reviews yes": ("The reviews so far speak for this tag.", "已有的审核结果支持这个标签。"),
-    "reviews no": ("The reviews so far speak against this tag.", "已有的审核结果不支持这个标签。"),
-    "mention": ("It mentions “{}”.", "反馈提到了「{}」。"),
-    "meaning yes": ("“{}” is close to the tag's meaning.", "「{}」与标签的含义相近。"),
-    "meaning no": ("No passage clearly points to this tag.", "反馈中没有明确指向这个标签的内容。"),
-    "rows yes": ("Similar feedback tends to get this tag.", "相似的反馈多带有这个标签。"),
-    "rows no": ("Similar feedback tends to get other tags.", "相似的反馈多带有别的标签。"),
-    "rival": ("“{}” fits better.", "「{}」更贴切。"),
-    "thin": ("There is little evidence either way.", "正反两方面的依据都不多。"),
+    "reviews yes": (
+        "Reviewers mostly accepted “{tag}” on rows like this one.",
+        "在类似的反馈上，复核人大多认可「{tag}」。",
+    ),
+    "reviews no": (
+        "Reviewers often rejected tags on rows like this one.",
+        "在类似的反馈上，标签常被复核人否定。",
+    ),
+    "mention": ("It says “{mention}”.", "反馈提到了「{mention}」。"),
+    "close": ("“{passage}” is close to what “{tag}” means.", "「{passage}」与「{tag}」的含义相近。"),
+    "far": ("“{passage}” is far from what “{tag}” means.", "「{passage}」与「{tag}」的含义相去较远。"),
+    "rival": ("“{passage}” sounds more like “{rival}”.", "「{passage}」更像是「{rival}」。"),
+    "catch-all yes": ("No other tag clearly fits “{passage}”.", "没有别的标签明显符合「{passage}」。"),
+    "catch-all no": ("A more specific tag fits “{passage}”.", "有更具体的标签符合「{passage}」。"),
+    "rows": (
+        "The tagger gave this tag to {with_tag} of the {rows} most similar rows.",
+        "最相似的 {rows} 条反馈中，有 {with_tag} 条带这个标签。",
+    ),
+    "rows rival": (
+        "The tagger gave that tag to {with_rival} of the {rows} most similar rows, and this one to {with_tag}.",
+        "最相似的 {rows} 条反馈中，有 {with_rival} 条带那个标签，{with_tag} 条带这个标签。",
+    ),
+    "stands": (
+        "Nothing in “{passage}” speaks clearly against “{tag}”.",
+        "「{passage}」中没有明显不符合「{tag}」的内容。",
+    ),
+    "outweighed": (
+        "“{passage}” is unlike most feedback tagged “{tag}”.",
+        "「{passage}」与多数带「{tag}」的反馈不太像。",
+    ),
+    "cannot tell": (
+        "The wording of “{passage}” does not settle “{tag}”, and there are too few rows with this tag to compare.",
+        "单凭「{passage}」的措辞无法判断「{tag}」，可供比较的同标签反馈也太少。",
+    ),
 }
 
 
-def reason(feedback: str, language: Language, verdict: Verdict, evidence: Evidence, opinion: Opinion) -> str:
-    def say(key: str, quoted: str = "") -> str:
-        english, chinese = _SENTENCES[key]
-        return (chinese if language == "zh" else english).format(shorten(quoted, _QUOTE_LENGTH[language]))
+class Grounds(NamedTuple):
+    tag: Tag
+    catch_all: bool
+    passage: str
+    """The piece of the feedback that is closest to the rival, or without one to the tag."""
+    meaning: float
+    mention: str
+    rival: Tag | None
+    """A tag that the tagger passed over, and that fits better."""
+    neighbours: tuple[int, int, int]
+    """How many similar rows were looked at, how many got the tag, and how many its rival."""
+    from_reviews: float
+    example: Example | None
+    """The closest one that was decided the verdict's way."""
 
-    side = 1 if verdict == "yes" else -1
-    said = []
-    if side * opinion.from_reviews > 0 and (alike := [e for e in opinion.examples if e.verdict == verdict]):
-        said.append(say(f"example {verdict}", alike[0].feedback))
-    elif side * opinion.from_reviews > _NOTABLE:
-        said.append(say(f"reviews {verdict}"))
-    if verdict == "yes" and evidence.mention:
-        said.append(say("mention", evidence.mention))
-    if verdict == "yes" and evidence.from_meaning > _NOTABLE:
-        said.append(say("meaning yes", encoded_texts(feedback)[evidence.passage]))
-    if verdict == "no" and evidence.from_meaning < -_NOTABLE and not evidence.mention:
-        said.append(say("meaning no"))
-    if side * evidence.from_other_rows > _NOTABLE:
-        said.append(say(f"rows {verdict}"))
-    if verdict == "no" and evidence.rival:
-        said.append(say("rival", evidence.rival.name))
-    return ("" if language == "zh" else " ").join(said) or say("thin")
+
+def reason(language: Language, verdict: Verdict, grounds: Grounds, *, cannot_tell: bool) -> str:
+    keys = ["cannot tell"] if cannot_tell else _for(grounds) if verdict == "yes" else _against(grounds)
+    rows, with_tag, with_rival = grounds.neighbours
+    return ("" if language == "zh" else " ").join(
+        _SENTENCES[key][language == "zh"].format(
+            tag=name_in(grounds.tag, language),
+            rival=grounds.rival and name_in(grounds.rival, language),
+            passage=shorten(grounds.passage, _QUOTE_LENGTH[language]),
+            example=grounds.example and shorten(grounds.example.feedback, _QUOTE_LENGTH[language]),
+            mention=grounds.mention,
+            rows=rows,
+            with_tag=with_tag,
+            with_rival=with_rival,
+        )
+        for key in keys
+    )
+
+
+def _for(grounds: Grounds) -> list[str]:
+    rows, with_tag, _ = grounds.neighbours
+    keys = ["example yes"] if grounds.example else []
+    if grounds.catch_all:
+        keys.append("catch-all yes")
+    elif grounds.mention:
+        keys.append("mention")
+    elif grounds.meaning > _CLOSE:
+        keys.append("close")
+    if with_tag > 1 and with_tag >= 0.3 * rows:
+        keys.append("rows")
+    if not keys and grounds.from_reviews > _NOTABLE_SHIFT:
+        keys.append("reviews yes")
+    return keys or ["stands"]
+
+
+def _against(grounds: Grounds) -> list[str]:
+    rows, with_tag, with_rival = grounds.neighbours
+    keys = []
+    if grounds.example:
+        keys.append("example no")
+    elif grounds.from_reviews < -_NOTABLE_SHIFT:
+        keys.append("reviews no")
+    if grounds.rival:
+        keys.append("rival")
+    elif grounds.catch_all and not keys:
+        keys.append("catch-all no")
+    elif grounds.meaning < _CLOSE and not (grounds.mention or grounds.catch_all):
+        keys.append("far")
+    if grounds.rival and with_rival > with_tag:
+        keys.append("rows rival")
+    elif rows > 2 and with_tag < 0.3 * rows:
+        keys.append("rows")
+    return keys or ["outweighed"]

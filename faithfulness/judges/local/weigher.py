@@ -1,7 +1,6 @@
 """From cases to evidence: all the work that does not depend on reviews, done once."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from threading import Lock
 
 import numpy as np
@@ -9,10 +8,10 @@ from cachetools import LRUCache
 
 from faithfulness.domain import Case, Tag
 from faithfulness.judges.base import Embed
-from faithfulness.judges.local.background import Background
 from faithfulness.judges.local.evidence import Evidence, Measures, Survey
 from faithfulness.judges.local.likeness import Floats, Space, Text
 from faithfulness.judges.local.passages import encoded_texts
+from faithfulness.judges.local.reference import Reference
 from faithfulness.judges.local.tag_list import TagList
 from faithfulness.text import digest, fold
 
@@ -20,65 +19,77 @@ _CHUNK_CASES = 500
 _CHUNK_CHARACTERS = 100_000
 _REMEMBERED_CASES = 20_000
 
-_Key = tuple[bytes, tuple[str, ...]]
+# What a tag that barely fits would score. A catch-all leads just where no other tag reaches that.
+_BARE_FIT = 0.27
+_BARE_MEANING = 0.2
+
+_Key = tuple[bytes, tuple[tuple[str, float | None], ...]]
 
 
 class Weigher:
     """Any thread may call it."""
 
-    def __init__(self, embed: Embed, tags: Sequence[Tag], background: Sequence[Case]) -> None:
+    def __init__(self, embed: Embed, tags: Sequence[Tag], reference: Sequence[Case]) -> None:
         self._embed = embed
-        self.cases = {fold(case.feedback): case for case in background}
+        self.cases = {fold(case.feedback): case for case in reference}
         cases = list(self.cases.values())
         self.tags = TagList(embed, tags, cases)
         vectors = embed([case.feedback for case in cases]) if cases else self.tags.vectors[:0]
         self._space = Space(vectors, self.tags.any_topic)
-        self._background = Background(_texts(cases, self._space.points(vectors)), self.tags.marks(cases))
+        marks = self.tags.marks(cases)
+        rows, columns = marks.nonzero()
+        mentions = np.bincount(columns, self.tags.mentions(cases, rows, columns), len(tags))
+        self.reference = Reference(_texts(cases, self._space.points(vectors)), marks, mentions)
         any_tag = (self.tags.vectors.sum(0) + self.tags.any_topic) / (len(tags) + 1)
         self._meanings = self._space.directions(self.tags.vectors - any_tag)
-        self._remembered: LRUCache[_Key, list[Evidence]] = LRUCache(_REMEMBERED_CASES)
+        self._remembered: LRUCache[_Key, Evidence] = LRUCache(_REMEMBERED_CASES)
         self._lock = Lock()
 
-    def weigh(self, cases: Sequence[Case]) -> list[list[Evidence]]:
-        """The evidence on each tag of each case."""
+    def weigh(self, cases: Sequence[Case]) -> list[Evidence]:
         keys = [_key(case) for case in cases]
         with self._lock:
-            found = {key: self._remembered.get(key, []) for key in keys}
-        missing = {key: case for key, case in zip(keys, cases, strict=True) if case.tags and not found[key]}
-        for chunk in chunks(missing.values()):
-            survey = self.survey(chunk)
-            weighed = {
-                _key(case): [survey.evidence(row, self.tags.column[tag.name]) for tag in case.tags]
-                for row, case in enumerate(chunk)
-            }
-            found |= weighed
-            with self._lock:
-                self._remembered.update(weighed)
+            found = {key: self._remembered[key] for key in keys if key in self._remembered}
+        missing = {key: case for key, case in zip(keys, cases, strict=True) if key not in found}
+        weighed = [item for chunk in chunks(missing.values()) for item in self.survey(chunk).evidence()]
+        found.update(zip(missing, weighed, strict=True))
+        with self._lock:
+            self._remembered.update(zip(missing, weighed, strict=True))
         return [found[key] for key in keys]
 
     def survey(self, cases: Sequence[Case]) -> Survey:
         pieces = [encoded_texts(case.feedback) for case in cases]
-        bounds = np.cumsum([0, *map(len, pieces)])
-        starts = bounds[:-1]
+        starts = np.cumsum([0, *map(len, pieces[:-1])])
         vectors = self._embed([piece for several in pieces for piece in several])
         points = self._space.points(vectors)
         texts = _texts(cases, points[starts])
-        owners = [text for text, several in zip(texts, pieces, strict=True) for _ in several]
-        meanings = points @ self._meanings.T
         # One passage is enough to support a tag, so a case scores what its best one does.
         measures = Measures(
             fit=np.maximum.reduceat(self.tags.fit(vectors), starts),
-            meaning=np.maximum.reduceat(meanings, starts),
-            passage=np.array([meanings[start:end].argmax(0) for start, end in pairwise(bounds)]),
-            typicality=np.maximum.reduceat(self._background.typicality(points, owners), starts),
-            share=self._background.shares(texts),
-            familiarity=self._background.familiarity(texts),
+            meaning=np.maximum.reduceat(points @ self._meanings.T, starts),
+            typicality=self.reference.typicality(points, starts, texts),
+            wording=self.reference.wording(texts),
+            share=self.reference.shares(texts),
+            counts=self.reference.counts(texts),
+            familiarity=self.reference.familiarity(texts),
         )
-        return Survey(self.tags, cases, texts, measures)
+        for column in self.tags.catch_alls.nonzero()[0]:
+            measures.fit[:, column] = 2 * _BARE_FIT - self.tags.best_of_kind(measures.fit, column)
+        measures.meaning[:, self.tags.catch_alls] = _BARE_MEANING
+        return Survey(self.tags, self.reference, cases, texts, measures)
+
+    def texts(self, feedback: Sequence[str]) -> list[Text]:
+        distinct = list(dict.fromkeys(feedback))
+        points = self._space.points(self._embed(distinct)) if distinct else ()
+        found = {text: Text.of(text, point) for text, point in zip(distinct, points, strict=True)}
+        return [found[text] for text in feedback]
+
+    def meanings(self, pieces: Sequence[str]) -> Floats:
+        """How close each piece of feedback is to each tag."""
+        return self._space.points(self._embed(pieces)) @ self._meanings.T
 
 
 def chunks(cases: Iterable[Case]) -> Iterator[list[Case]]:
-    """Few enough at a time that their passages, against every tag and background row, fit in memory."""
+    """Few enough at a time that their passages, against every tag and reference row, fit in memory."""
     chunk, characters = [], 0
     for case in cases:
         chunk.append(case)
@@ -91,7 +102,7 @@ def chunks(cases: Iterable[Case]) -> Iterator[list[Case]]:
 
 
 def _key(case: Case) -> _Key:
-    return digest(case.feedback), tuple(tag.name for tag in case.tags)
+    return digest(case.feedback), tuple((tag.name, case.confidence.get(tag.name)) for tag in case.tags)
 
 
 def _texts(cases: Sequence[Case], points: Floats) -> list[Text]:

@@ -27,9 +27,14 @@ class Demo:
     def __init__(self, embed):
         self.tags = {
             row["tag"]: Tag(
-                row["tag"], row["kind"], row["definition"], (row["aliases"],), row["one_a_row"] == "yes"
+                row["tag"],
+                row["kind"],
+                row["definition"],
+                (row["aliases"],),
+                row["one_a_row"] == "yes",
+                id=id,
             )
-            for row in self._read("tags.csv")
+            for id, row in enumerate(self._read("tags.csv"), 1)
         }
         self.cases, self.examples = [], []
         for row in {row["feedback"]: row for row in self._read("feedback.csv") if row["tags"]}.values():

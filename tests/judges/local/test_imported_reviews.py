@@ -6,7 +6,7 @@ from tests.support import imported, review, rows_of
 CRASHES = ["It crashes on start.", "The camera crashes it.", "It shuts down when I save."]
 
 
-def background(project, run_id=None):
+def reference_rows(project, run_id=None):
     with project.reading() as db:
         tag_list = tags.by_id(db)
         cases = reference.from_runs(db, run_id, tag_list)
@@ -14,26 +14,26 @@ def background(project, run_id=None):
     return {case.feedback: {tag.name for tag in case.tags} for case in cases}
 
 
-def test_reviewed_feedback_joins_the_background_with_the_tags_that_were_predicted(project):
+def test_reviewed_feedback_joins_the_reference_with_the_tags_that_were_predicted(project):
     run = imported(project, rows_of(("Too dear.", "Pricing")))
     review(project, CRASHES[0], "Crash", "yes")
     review(project, CRASHES[0], "Pricing", "no")
     review(project, CRASHES[0], "Startup", "yes", added=True)
     review(project, CRASHES[1], "Crash", "yes", state="retired")
-    assert background(project, run.id) == {"Too dear.": {"Pricing"}, CRASHES[0]: {"Crash", "Pricing"}}
+    assert reference_rows(project, run.id) == {"Too dear.": {"Pricing"}, CRASHES[0]: {"Crash", "Pricing"}}
 
 
-def test_a_collection_of_mistakes_stays_out_of_the_background(project):
+def test_a_collection_of_mistakes_stays_out_of_the_reference_rows(project):
     for feedback in CRASHES:
         review(project, feedback, "Pricing", "no")
     review(project, "Too dear.", "Pricing", "yes")
-    assert background(project) == {}
+    assert reference_rows(project) == {}
 
 
-def test_reviewing_a_row_of_a_run_changes_no_background(project):
+def test_reviewing_a_row_of_a_run_changes_no_reference_row_rows(project):
     imported(project, rows_of((CRASHES[0], "Crash")))
     review(project, CRASHES[0], "Crash", "yes")
-    assert background(project) == {}
+    assert reference_rows(project) == {}
 
 
 def test_a_judge_in_memory_takes_up_reviews_imported_since(project):

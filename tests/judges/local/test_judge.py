@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from faithfulness.domain import Case, Example, Tag
+from faithfulness.judges.base import Teaching
 from faithfulness.judges.local import LocalJudge, encoded_texts
-from faithfulness.judges.local.background import Background
 from faithfulness.judges.local.likeness import Text
+from faithfulness.judges.local.reference import Reference
 from faithfulness.judges.local.tag_list import mention
 from faithfulness.limits import CELL_CHARACTERS
 from tests.judges.local.support import judgements
@@ -17,11 +18,11 @@ seeded = settings(derandomize=True, deadline=None, max_examples=25)
 
 
 def test_verdicts_agree_with_their_probabilities(demo):
-    judge = demo.judge.learn(demo.examples[:100])
+    judge = demo.judge.learn(Teaching(examples=demo.examples[:100]))
     found = judgements(judge, demo.cases)
     assert [one.probability for one in found] == [p for row in judge.probabilities(demo.cases) for p in row]
-    assert all(one.probability > 0.505 if one.verdict == "yes" else one.probability < 0.495 for one in found)
-    assert all(one.unsure for one in found if 0.45 < one.probability < 0.65)
+    assert all((one.probability >= 0.5) == (one.verdict == "yes") for one in found)
+    assert all(one.unsure for one in found if 0.4 < one.probability < 0.6)
     assert sum(one.unsure for one in found) < len(found) / 2
 
 
@@ -29,16 +30,17 @@ def test_cases_are_drawn_lazily(demo):
     assert next(demo.judge.judge(cycle(demo.cases)))[0].case == demo.cases[0]
 
 
-def test_the_background_answers_about_a_row_as_if_it_lacked_that_row(embed, demo):
+def test_the_reference_rows_answer_about_a_row_as_if_they_lacked_that_row(embed, demo):
     feedback = [case.feedback for case in demo.cases[:100]]
     texts = [*map(Text.of, feedback, embed(feedback))]
     marks = np.array(
         [[tag in case.tags for tag in demo.tags.values()] for case in demo.cases[:100]], np.float32
     )
-    whole, without = Background(texts, marks), Background(texts[1:], marks[1:])
-    first, point = texts[:1], texts[0].vector[None]
+    whole, without = Reference(texts, marks, marks[0]), Reference(texts[1:], marks[1:], marks[0])
+    first, points = texts[:1], (texts[0].vector[None], np.array([0]))
     assert whole.shares(first) == pytest.approx(without.shares(first), abs=1e-3)
-    assert whole.typicality(point, first) == pytest.approx(without.typicality(point, first), abs=1e-3)
+    assert whole.typicality(*points, first) == pytest.approx(without.typicality(*points, first), abs=1e-3)
+    assert whole.wording(first) == pytest.approx(without.wording(first), abs=0.03)
     assert whole.familiarity(first) == pytest.approx(without.familiarity(first))
 
 
@@ -56,7 +58,7 @@ def test_suggestions_are_ranked_and_hold_the_missing_tag(demo):
 
 
 def test_nothing_to_judge_is_no_error(embed):
-    judge = LocalJudge(embed, [], []).learn([])
+    judge = LocalJudge(embed, [], []).learn(Teaching(examples=[]))
     assert judge.probabilities([Case("No tags here.", ())]) == judge.suggest([Case("Nor here.", ())]) == [[]]
     assert list(judge.judge([])) == judge.suggest([]) == []
 
@@ -71,7 +73,7 @@ def test_erasure_can_name_every_text_embedded_for_a_feedback(embed):
     )
     cases = [Case(feedback, (tag,))]
     judge = LocalJudge(lambda texts: asked.update(texts) or embed(texts), [tag], cases)
-    judge = judge.learn([Example(1, feedback, tag, "yes")])
+    judge = judge.learn(Teaching(examples=[Example(1, feedback, tag, "yes")]))
     judgements(judge, cases)
     judge.suggest(cases)
     assert asked - general == set(encoded_texts(feedback)) > {feedback}
@@ -82,7 +84,7 @@ def test_erasure_can_name_every_text_embedded_for_a_feedback(embed):
 def test_any_text_gets_a_verdict_and_a_reason(embed, texts, name):
     tag = Tag(name)
     cases = [Case(text, (tag,)) for text in texts]
-    judge = LocalJudge(embed, [tag], cases[1:]).learn([Example(1, texts[-1], tag, "no")])
+    judge = LocalJudge(embed, [tag], cases[1:]).learn(Teaching(examples=[Example(1, texts[-1], tag, "no")]))
     assert all(one.verdict and one.reason and 0 < one.probability < 1 for one in judgements(judge, cases))
 
 
@@ -105,4 +107,4 @@ def test_passages_lose_no_character_and_fit_the_encoder(unit, repeats):
     ],
 )
 def test_a_mention_is_a_whole_name(tag, feedback, expected):
-    assert mention(tag, feedback) == expected
+    assert mention((tag.name, *tag.aliases), feedback) == expected
