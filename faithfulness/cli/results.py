@@ -16,6 +16,7 @@ from faithfulness.cli.common import (
     printable,
     say,
 )
+from faithfulness.cli.output import format_for, output_option, stream_to
 from faithfulness.judges.settings import JudgeKind
 
 
@@ -81,9 +82,7 @@ def counts(run: str, against: str | None, where: tuple[str, ...], format: str) -
     help="chat is a few lines to paste.",
 )  # fmt: skip
 @_language_option
-@click.option(
-    "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write this file instead of printing."
-)
+@output_option
 @click.option(
     "--fail-under",
     type=click.FloatRange(0, 1),
@@ -95,6 +94,7 @@ def report(run: str, format: str, output: Path | None, fail_under: float | None)
     from faithfulness.quality import advice, report
     from faithfulness.runs import catalogue
 
+    format = format_for(output, format, {".html": "html", ".json": "json"})
     project = open_project()
     made = report.up_to_date(project, catalogue.named(project, run).id)
     if format == "json":
@@ -103,10 +103,8 @@ def report(run: str, format: str, output: Path | None, fail_under: float | None)
         text = report.as_html(made)
     else:
         text = printable(report.as_chat(made) if format == "chat" else report.as_text(made))
-    if output:
-        output.write_text(f"{text}\n", encoding="utf-8")
-    else:
-        click.echo(text)
+    with stream_to(output) as stream:
+        stream.write(f"{text}\n".encode())
     if fail_under is not None and (shortfall := advice.shortfall(made.quality, fail_under)):
         say(shortfall)
         sys.exit(1)

@@ -6,7 +6,7 @@ from faithfulness import limits
 from faithfulness.domain import DEFAULT_QUESTION, Example, Row, Tag
 from faithfulness.errors import UserError
 from faithfulness.files.cells import storable
-from faithfulness.files.tag_cells import parse_tags
+from faithfulness.files.tag_cells import parse_answer
 from faithfulness.i18n import _
 from faithfulness.judges.base import Exchange
 from faithfulness.judges.settings import JudgeSettings
@@ -59,9 +59,10 @@ def typed_row(project: Project, feedback: str, tag_names: str) -> Row:
                 limit=limits.CELL_CHARACTERS,
             )
         )
-    if not (names := parse_tags(tag_names, project.read(tags.ids_by_key))):
+    if not (predicted := parse_answer(tag_names, project.read(tags.ids_by_key))):
         raise UserError(_("There are no tags. Enter the ones that the model predicted, such as: Editor, BUG"))
-    return Row("1", storable(feedback).strip(), names)
+    names = tuple(dict.fromkeys(one.tag for one in predicted))
+    return Row("1", storable(feedback).strip(), names, predictions=predicted)
 
 
 def check(project: Project, feedback: str, tag_names: str, question: str, judge: JudgeSettings) -> int:

@@ -7,10 +7,10 @@ from typing import Literal
 
 from faithfulness.decisions import Decision, current_reviews, decide
 from faithfulness.domain import Tag, Verdict, score, standing
-from faithfulness.i18n import _
+from faithfulness.i18n import _, percent
 from faithfulness.judges.statements import plain_statement
 from faithfulness.project import Project
-from faithfulness.store import Database, feedback, judgements, reviews, runs, tags
+from faithfulness.store import Database, feedback, judgements, originals, reviews, runs, tags
 from faithfulness.store.judgements import SavedJudgement
 from faithfulness.text import language_of
 
@@ -28,6 +28,8 @@ class TagResult:
     decision: Decision | None
     second_opinion: float | None = None
     outdated: bool = False
+    tagger_confidence: float | None = None
+    tagger_reason: str = ""
 
     @property
     def judge_verdict(self) -> Verdict | None:
@@ -67,6 +69,16 @@ class TagResult:
         language = language_of(self.feedback)
         written = self.judgement.statement if self.judgement else ""
         return self.tag.reworded.get(language) or written or plain_statement(self.tag, language)
+
+    @property
+    def tagger_said(self) -> str:
+        """The tagger's own confidence and reason, as one line for a reviewer."""
+        if self.tagger_confidence is None:
+            return self.tagger_reason and _("Tagger: {reason}", reason=self.tagger_reason)
+        sure = percent(self.tagger_confidence)
+        if self.tagger_reason:
+            return _("Tagger, {sure} sure: {reason}", sure=sure, reason=self.tagger_reason)
+        return _("Tagger: {sure} sure", sure=sure)
 
     @property
     def error(self) -> str:
@@ -110,6 +122,7 @@ def decisions_of(db: Database, feedback_ids: Iterable[int]) -> defaultdict[int, 
 def of_cases(db: Database, run_id: int, feedback_ids: Sequence[int]) -> dict[int, CaseResult]:
     tag_list, texts = tags.by_id(db), feedback.texts(db, feedback_ids)
     predicted, decided = judgements.predictions(db, run_id, feedback_ids), decisions_of(db, feedback_ids)
+    said = originals.said(db, run_id, feedback_ids)
     found = {}
     for id in filter(texts.__contains__, feedback_ids):
         text, decisions = texts[id], decided[id]
@@ -121,6 +134,7 @@ def of_cases(db: Database, run_id: int, feedback_ids: Sequence[int]) -> dict[int
                 decisions.pop(p.tag_id, None),
                 p.probability,
                 p.outdated,
+                *said.get((id, p.tag_id), (None, "")),
             )
             for p in predicted.get(id, ())
         ]

@@ -8,7 +8,7 @@ import streamlit as st
 
 from faithfulness.domain import Tag
 from faithfulness.errors import UserError
-from faithfulness.files.tag_cells import join_tags, parse_tags
+from faithfulness.files.tag_cells import join_tags, split_names
 from faithfulness.i18n import _
 from faithfulness.judges.statements import plain_statement
 from faithfulness.library import tag_list
@@ -91,6 +91,6 @@ def _edited(tag: Tag, column: str, value: str) -> Tag:
         case "definition":
             return replace(tag, definition=value)
         case "aliases":
-            return replace(tag, aliases=parse_tags(value))
+            return replace(tag, aliases=split_names(value))
         case language:
             return replace(tag, reworded={**tag.reworded, cast(Language, language): value})

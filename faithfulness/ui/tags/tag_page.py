@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from faithfulness.domain import Tag
-from faithfulness.files.tag_cells import join_tags, parse_tags
+from faithfulness.files.tag_cells import join_tags, split_names
 from faithfulness.i18n import _, ngettext
 from faithfulness.library import tag_list, track_record
 from faithfulness.project import Project
@@ -68,7 +68,7 @@ def _names(project: Project, tag: Tag) -> None:
 
     def save() -> None:
         new_name, new_kind, new_aliases = (st.session_state[key] for key in keys)
-        tag_list.edit(project, tag, name=new_name, kind=new_kind, aliases=parse_tags(new_aliases))
+        tag_list.edit(project, tag, name=new_name, kind=new_kind, aliases=split_names(new_aliases))
         actions.tell(_("Saved."))
 
     with actions.popover(_("Rename"), "edit", closes_with=tag), st.form("names", border=False, width=360):
