@@ -9,7 +9,7 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.library.quotations import Quotations
 from faithfulness.project import Project
-from faithfulness.store import caches, erasure, feedback
+from faithfulness.store import caches, erasure, feedback, tags
 from faithfulness.store.erasure import Holding, RowKey
 from faithfulness.text import fold
 from faithfulness.workspace import Workspace
@@ -120,10 +120,13 @@ def _erase(
     with project.writing() as db:
         for text in feedback.texts(db, feedback_ids).values():
             caches.delete_vectors(db, [text, *encoded_texts(text)])
+        strays = erasure.stray_tags(db)
         erasure.delete_rows(db, rows)
         erasure.delete_feedback(
             db, feedback_ids, _("Erased, since it may have quoted feedback that was deleted for good.")
         )
+        # A tagger may have made a tag out of the words.
+        tags.delete_if_unused(db, *erasure.stray_tags(db) - strays)
         quotations, mark = Quotations(texts, erasure.remaining_words(db)), _("[erased]")
         flagged = erasure.cut_everywhere(db, lambda text: quotations.cut(text, mark)) if texts else 0
         erasure.finish(db)
@@ -142,7 +145,7 @@ def _compact(projects: Sequence[Project]) -> None:
 
 
 def _match(project: Project, holding: Holding, wanted: str) -> Match | None:
-    cells = [("", holding.feedback), ("id", holding.id), *holding.cells.items()]
+    cells = [("", holding.feedback), ("id", holding.id), *holding.cells.items(), *holding.written]
     hits = [(plain == wanted, column) for column, cell in cells if wanted in (plain := _plain(cell))]
     if not hits:
         return None

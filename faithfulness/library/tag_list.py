@@ -69,6 +69,8 @@ def edit(project: Project, seen: Tag, **changes: Any) -> None:
         edited = replace(tag, **changes)
         # The old name stays as an alias, since the tagger goes on using it.
         save_tag(db, replace(edited, aliases=(*edited.aliases, tag.name)))
+        if "parent" in changes:
+            tags.set_parent(db, tag.id, tags.owner_of(db, edited.parent) or None)
 
 
 def reword(project: Project, tag_id: int, language: Language, statement: str) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import BinaryIO, NamedTuple
 
@@ -15,7 +15,7 @@ from faithfulness.judges.base import Teaching
 from faithfulness.library import track_record, tree
 from faithfulness.project import Project
 from faithfulness.runs import teaching
-from faithfulness.store import complete_reviews, feedback, quoted, runs
+from faithfulness.store import complete_reviews, feedback, quoted, runs, unlisted
 from faithfulness.text import Language, language_of, near_duplicates, on_one_line, shingles
 
 ROOM_FOR_EXAMPLES = 3_000
@@ -113,7 +113,13 @@ def write_test_rows(project: Project, stream: BinaryIO, format: Format = "csv") 
 
 
 def _teaching(project: Project) -> Teaching:
-    return teaching.current(project, project.read(runs.latest_question))
+    """Without the tags that a tagger made up, unless people have taken them up."""
+    with project.reading() as db:
+        taught, made_up = teaching.stored(project, db, runs.latest_question(db)), unlisted.made_up(db)
+    made_up -= {rule.tag_id for rule in taught.rules} | {
+        e.tag.id for e in taught.examples if e.verdict == "yes"
+    }
+    return replace(taught, tags=[tag for tag in taught.tags if tag.id not in made_up])
 
 
 def _test_rows(project: Project) -> dict[int, str]:
@@ -128,7 +134,7 @@ def _resembles(text: str, shown: Sequence[CompleteReview]) -> bool:
 
 def _candidates(taught: Teaching, used_up: Collection[int]) -> Iterator[CompleteReview]:
     """For each of the commonest slips a row that shows it, then one where the wrong tag is right, then the rest."""
-    # A review that predates a tag would teach leaving it out. A name that a tagger merely made up is no such tag.
+    # A review that predates a tag would teach leaving it out. A bare name that nobody confirmed is no such tag.
     confirmed = {example.tag.id for example in taught.examples if example.verdict == "yes"}
     newest = max((tag.id for tag in taught.tags if tag.definition or tag.id in confirmed), default=0)
     usable = [

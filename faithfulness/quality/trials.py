@@ -28,8 +28,8 @@ _Verdicts = dict[tuple[str, int], Verdict | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
-    """To one tag. It is tested on that tag's reviewed rows, and both sides have the examples."""
+class Tweak:
+    """A change to one tag. It is tested on that tag's reviewed rows, and both sides have the examples."""
 
     tag_id: int
     name: str
@@ -94,15 +94,15 @@ def too_few() -> str:
 
 
 def quote(
-    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, change: Change | None = None
+    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, tweak: Tweak | None = None
 ) -> costs.Quote | None:
     """At most this: the half of the requests that go without examples are shorter."""
-    held_out = _held_out(_shuffled(teaching.current(project).examples), rows, change)
+    held_out = _held_out(_shuffled(teaching.current(project).examples), rows, tweak)
     return costs.quote(project, held_out[:30], 2 * len(held_out), judge, project.read(runs.latest_question))
 
 
 def run_trial(
-    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, change: Change | None = None
+    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, tweak: Tweak | None = None
 ) -> Trial:
     """Judge reviewed rows with and without examples. Neither a row nor its near-duplicates are among its examples."""
     stored, supplies = (
@@ -110,7 +110,7 @@ def run_trial(
         teaching.supplies(project),
     )
     known = _shuffled(stored.examples)
-    held_out = _held_out(known, rows, change)
+    held_out = _held_out(known, rows, tweak)
     folds = [held_out[start::_FOLDS] for start in range(_FOLDS)]
     lessons = _lessons(known, folds)
     usage, erasures = Usage(), project.revision().erasures
@@ -131,7 +131,7 @@ def run_trial(
                 for result in batch:
                     found |= {(result.case.feedback, j.tag.id): j.verdict for j in result.judgements}
                     usage += result.usage
-        return {pair: verdict for pair, verdict in found.items() if not change or pair[1] == change.tag_id}
+        return {pair: verdict for pair, verdict in found.items() if not tweak or pair[1] == tweak.tag_id}
 
     people = {(example.feedback, example.tag.id): example.verdict for example in known}
 
@@ -139,10 +139,10 @@ def run_trial(
         return sum(people[pair] == verdict for pair, verdict in found.items()) / len(found)
 
     groups = list(zip(folds, lessons, strict=True))
-    without = verdicts(groups, change.before) if change else verdicts([(held_out, [])])
-    taught = verdicts(groups, change.after) if change else verdicts(groups)
+    without = verdicts(groups, tweak.before) if tweak else verdicts([(held_out, [])])
+    taught = verdicts(groups, tweak.after) if tweak else verdicts(groups)
     curve = []
-    if not judge.asks_a_model and not change:
+    if not judge.asks_a_model and not tweak:
         most = min(len({example.feedback for example in lesson}) for lesson in lessons)
         steps = [
             (
@@ -172,13 +172,13 @@ def run_trial(
             usage,
             curve,
         )
-        settings.put(db, _key(judge.kind, change), asdict(trial))
+        settings.put(db, _key(judge.kind, tweak), asdict(trial))
     return trial
 
 
-def last_trial(project: Project, judge: JudgeKind, change: Change | None = None) -> Trial | None:
+def last_trial(project: Project, judge: JudgeKind, tweak: Tweak | None = None) -> Trial | None:
     with project.reading() as db:
-        saved = settings.get(db, _key(judge, change))
+        saved = settings.get(db, _key(judge, tweak))
     if not saved:
         return None
     return Trial(
@@ -193,8 +193,8 @@ def described(project: Project, outcomes: Sequence[Outcome]) -> list[tuple[str, 
     return [(texts[o.feedback_id], names[o.tag_id], o.person) for o in outcomes if o.feedback_id in texts]
 
 
-def _key(judge: JudgeKind, change: Change | None) -> str:
-    return f"trial {judge} {change.tag_id} {change.name}" if change else f"trial {judge}"
+def _key(judge: JudgeKind, tweak: Tweak | None) -> str:
+    return f"trial {judge} {tweak.tag_id} {tweak.name}" if tweak else f"trial {judge}"
 
 
 def _only(stored: Teaching, shown: Sequence[Example]) -> Teaching:
@@ -208,7 +208,7 @@ def _shuffled(known: Sequence[Example]) -> list[Example]:
     return sorted(known, key=lambda example: random.Random(example.feedback).random())
 
 
-def _held_out(known: Sequence[Example], rows: int, change: Change | None) -> list[Case]:
+def _held_out(known: Sequence[Example], rows: int, tweak: Tweak | None) -> list[Case]:
     predicted = defaultdict(list)
     for example in known:
         if not example.added:
@@ -216,8 +216,7 @@ def _held_out(known: Sequence[Example], rows: int, change: Change | None) -> lis
     testing = {
         e.feedback: predicted[e.feedback]
         for e in known
-        if not e.added
-        and (not change or (e.tag.id == change.tag_id and e.feedback_id not in change.rests_on))
+        if not e.added and (not tweak or (e.tag.id == tweak.tag_id and e.feedback_id not in tweak.rests_on))
     }
     if len(testing) < MINIMUM_TRIAL:
         raise UserError(too_few())

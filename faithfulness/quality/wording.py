@@ -83,7 +83,7 @@ def trial(done: "Trial") -> str:
     return f"{answer} {counts}"
 
 
-def change(done: "Trial") -> str:
+def tweak(done: "Trial") -> str:
     fixed, broken = len(done.fixed), len(done.broken)
     if not done.outcomes:
         return _("Not known: the judge gave no verdicts.")

@@ -2,14 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.store import reviews, settings
+from faithfulness.store import originals, reviews, settings, tags, unlisted
 from faithfulness.store.database import listed, one
 
 RowKey = tuple[int, int]
@@ -27,17 +27,22 @@ class Holding(NamedTuple):
     feedback: str
     id: str
     cells: dict[str, str]
+    written: Sequence[tuple[str, str]] = ()
+    """Every cell as the file had it, under its heading, on each line that was merged into the row."""
 
 
 def holdings(db: Database) -> Iterator[Holding]:
     for run_id, run, columns in db.execute("SELECT id, name, columns FROM runs WHERE NOT pasted").fetchall():
-        names = json.loads(columns)
+        names, headings = json.loads(columns), originals.headings(db, run_id)
         for number, text, id, values in db.execute(
             """SELECT number, coalesce(text, ''), rows.id, columns
                FROM rows LEFT JOIN feedback ON feedback.id = feedback_id WHERE run_id = ?""",
             [run_id],
         ):
-            yield Holding((run_id, number), run, text, id, dict(zip(names, json.loads(values), strict=True)))
+            cells = dict(zip(names, json.loads(values), strict=True))
+            lines = originals.lines(db, run_id, number, "")
+            written = [cell for line in lines for cell in zip(headings, line, strict=False)]
+            yield Holding((run_id, number), run, text, id, cells, written)
     for (text,) in db.execute(
         """SELECT text FROM feedback WHERE NOT EXISTS (
                SELECT 1 FROM rows JOIN runs ON runs.id = run_id WHERE feedback_id = feedback.id AND NOT pasted)"""
@@ -116,6 +121,10 @@ def cut_everywhere(db: Database, cut: Callable[[str], str]) -> int:
     return flagged.count((None,))
 
 
+def stray_tags(db: Database) -> set[int]:
+    return unlisted.made_up(db) & tags.unused(db)
+
+
 def finish(db: Database) -> None:
     """Drop what is left empty, and tell judges and pages to let go of what they hold."""
     if not db.conn.total_changes:
@@ -143,6 +152,7 @@ def _recount(db: Database, run_id: int, feedback_id: int | None) -> None:
         f"DELETE FROM judgements {where} AND tag_id IN (SELECT tag_id FROM predictions {where} AND rows = 0)",
         case,
     )
+    db.execute(f"DELETE FROM tagger_reasons {where}", case)  # They may have come from the row that went.
     for table in ("predictions", "cases"):
         db.execute(f"DELETE FROM {table} {where} AND rows = 0", case)
 

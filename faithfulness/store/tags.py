@@ -94,7 +94,7 @@ def update(db: Database, tag: Tag) -> None:
     )
 
 
-def set_parent(db: Database, tag_id: int, parent_id: int) -> None:
+def set_parent(db: Database, tag_id: int, parent_id: int | None) -> None:
     circular = """WITH RECURSIVE above(id) AS (VALUES (?) UNION SELECT parent_id FROM tags JOIN above USING (id))
                   SELECT count(*) FROM above WHERE id = ?"""
     if one(db, circular, parent_id, tag_id):

@@ -40,6 +40,10 @@ def mark(db: Database, tag_ids: Iterable[int]) -> None:
     db.execute("UPDATE tags SET invented = 1 WHERE id IN (SELECT value FROM json_each(?))", [listed(tag_ids)])
 
 
+def made_up(db: Database) -> set[int]:
+    return {id for (id,) in db.execute("SELECT id FROM tags WHERE invented AND merged_into IS NULL")}
+
+
 def accept(db: Database, tag_ids: Iterable[int]) -> None:
     sql = "UPDATE tags SET invented = 0 WHERE invented AND id IN (SELECT value FROM json_each(?))"
     db.execute(sql, [listed(tag_ids)])

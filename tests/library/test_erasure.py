@@ -1,11 +1,14 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from faithfulness.domain import Row
+from faithfulness.cli import main
+from faithfulness.domain import Row, Tag
 from faithfulness.library import erasure, tag_list
 from faithfulness.library.quotations import Quotations
 from faithfulness.quality import audit
@@ -68,6 +71,24 @@ def test_no_trace_is_left_in_any_project_and_everything_else_works(workspace, pr
     assert records(project, made[0])[0]["verdicts"][0]["reason"].startswith("Erased")
     with pytest.raises(Exception, match="never edited"), project.writing() as db:
         db.execute("UPDATE judgements SET reason = ''")
+
+
+def test_a_files_own_cells_and_its_taggers_words_are_searched_and_go(workspace, project, tmp_path):
+    tag_list.save(project, [Tag("BUG", "type")])
+    answers = [("BUG", "Heron is upset"), ("Zebrafinch trouble", "Made up"), ("BUG", "A crash")]
+    texts, users = [CRASH, SECRET, CRASH], ["u1", "u1", "u2"]
+    (tmp_path / "week.jsonl").write_text(
+        "".join(
+            json.dumps({"user": user, "feedback": text, "tags": [{"tag": tag, "reason": reason}]}) + "\n"
+            for user, text, (tag, reason) in zip(users, texts, answers, strict=True)
+        )
+    )
+    CliRunner().invoke(main, ["judge", str(tmp_path / "week.jsonl")], catch_exceptions=False)
+    (tmp_path / "week.jsonl").unlink()
+    assert erasure.find(workspace, "heron")[1] == 1
+    erase_all(workspace, "u1")
+    assert not re.search(b"heron|zebrafinch", every_byte(workspace))
+    assert [record["feedback"] for record in records(project, project.read(runs.named, "week"))] == [CRASH]
 
 
 def test_an_error_that_quotes_the_prompt_goes(workspace, project, model):

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from faithfulness.cli import main
 from faithfulness.domain import RightTags, Rule, Tag
 from faithfulness.errors import UserError
-from faithfulness.library import changes, reasons, tag_list, track_record, tree
+from faithfulness.library import reasons, tag_list, track_record, tree, tweaks
 from faithfulness.quality import trials
 from faithfulness.review import review_import
 from faithfulness.runs import teaching
@@ -122,12 +122,12 @@ def test_a_rule_is_tried_on_its_tags_rows_but_not_those_it_was_drafted_from(proj
         if "One word is no complaint" in prompt_of(request)
         else None
     )
-    change = changes.rule(slow, Rule("One word is no complaint", slow.id), rests_on=[1])
-    done = trials.run_trial(project, chosen("llm"), change=change)
+    tweak = tweaks.rule(slow, Rule("One word is no complaint", slow.id), rests_on=[1])
+    done = trials.run_trial(project, chosen("llm"), tweak=tweak)
     assert (len(done.outcomes), len(done.fixed), len(done.broken)) == (10, 10, 0)
     assert set(map(feedback_of, model.verdict_requests)) == set(TOPICS[1:])
-    assert len(model.requests) <= trials.quote(project, chosen("llm"), change=change).usage.requests + 1
-    assert trials.last_trial(project, "llm", change).fixed == done.fixed
+    assert len(model.requests) <= trials.quote(project, chosen("llm"), tweak=tweak).usage.requests + 1
+    assert trials.last_trial(project, "llm", tweak).fixed == done.fixed
     assert not trials.last_trial(project, "llm")
     assert not project.read(rules.in_use)
 
@@ -136,7 +136,7 @@ def test_a_definition_is_tried_without_being_saved(project, model):
     for topic in TOPICS:
         review(project, topic, "Slow", "no")
     trials.run_trial(
-        project, chosen("llm"), change=changes.definition(stored(project, "Slow"), "It takes ages")
+        project, chosen("llm"), tweak=tweaks.definition(stored(project, "Slow"), "It takes ages")
     )
     assert sum("It takes ages" in prompt_of(request) for request in model.verdict_requests) == len(TOPICS)
     assert not stored(project, "Slow").definition
@@ -150,10 +150,19 @@ def test_the_best_few_keep_the_pins_and_vary(project):
     review(project, "Pinned", "BUG", "yes", state="pinned")
     review(project, "A wish", "BUG", "no")
     own = teaching.current(project).examples
-    pinned, *varied, wrong = (example.feedback for example in changes.best_few(own, project.embed))
+    pinned, *varied, wrong = (example.feedback for example in tweaks.best_few(own, project.embed))
     assert (pinned, wrong) == ("Pinned", "A wish")
     assert sorted(text[:12] for text in varied) == sorted(theme[:12] for theme in themes)
     done = trials.run_trial(
-        project, chosen("local"), change=changes.keeping_few(own[0].tag, own, project.embed)
+        project, chosen("local"), tweak=tweaks.keeping_few(own[0].tag, own, project.embed)
     )
     assert (len(done.outcomes), len(teaching.current(project).examples)) == (14, 14)
+
+
+def test_a_tag_is_moved_under_another_and_back_but_never_under_itself(project):
+    tag_list.save(project, [Tag("Billing"), Tag("Refund")])
+    tag_list.edit(project, stored(project, "Refund"), parent="Billing")
+    with pytest.raises(UserError, match="under itself"):
+        tag_list.edit(project, stored(project, "Billing"), parent="Refund")
+    tag_list.edit(project, stored(project, "Refund"), parent="")
+    assert not stored(project, "Refund").parent

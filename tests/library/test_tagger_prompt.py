@@ -101,3 +101,10 @@ def test_the_command_prints_the_prompt_and_writes_the_test_rows(reviewed, tmp_pa
     assert done.stdout == tagger_prompt.write(reviewed).text
     written = map(json.loads, (tmp_path / "test.jsonl").read_text().splitlines())
     assert {row["feedback"] for row in written} == left_to_test(reviewed)
+
+
+def test_a_tag_that_a_tagger_made_up_is_left_out_until_someone_confirms_it(reviewed):
+    imported(reviewed, rows_of(("It is ugly", "Looks")), "later")
+    assert "Looks" not in tagger_prompt.write(reviewed).text
+    review(reviewed, "It is ugly", "Looks", "yes")
+    assert "Looks" in tagger_prompt.write(reviewed).text

@@ -11,7 +11,7 @@ from faithfulness.i18n import _
 from faithfulness.library import drafting
 from faithfulness.library.drafting import Proposal
 from faithfulness.project import Project
-from faithfulness.quality.trials import Change
+from faithfulness.quality.trials import Tweak
 from faithfulness.ui import session
 from faithfulness.ui.tags import trial
 from faithfulness.ui.widgets import actions, show
@@ -39,7 +39,7 @@ def waiting(
     tag: Tag,
     wanted: "Wanted",
     accept: Callable[[Proposal], object],
-    change: Callable[[Proposal], Change],
+    tweak: Callable[[Proposal], Tweak],
 ) -> None:
     held = _held(project, tag, wanted)
 
@@ -57,7 +57,7 @@ def waiting(
             show.line(show.pill(_("Draft, not in use"), "info"), proposal.text)
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.button(_("Accept"), f"accept {key}", size="medium", on_click=on(take, proposal))
-                trial.button(project, _("Test it first"), proposal.text, change(proposal), "draft")
+                trial.button(project, _("Test it first"), proposal.text, tweak(proposal), "draft")
                 st.button(_("Discard"), f"discard {key}", type="tertiary", on_click=on(discard, proposal))
 
 

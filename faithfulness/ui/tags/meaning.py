@@ -7,7 +7,7 @@ import streamlit as st
 from faithfulness.domain import Tag
 from faithfulness.i18n import _, ngettext
 from faithfulness.judges.statements import plain_statement
-from faithfulness.library import changes, tag_list, track_record
+from faithfulness.library import tag_list, track_record, tweaks
 from faithfulness.library.drafting import Proposal
 from faithfulness.project import Project
 from faithfulness.store import examples
@@ -63,7 +63,7 @@ def _definition(project: Project, tag: Tag) -> None:
 
     with show.section(_("Definition")):
         drafts.button(project, tag, "definition", _("Draft a definition"))
-    drafts.waiting(project, tag, "definition", accept, lambda p: changes.definition(tag, p.text, p.rests_on))
+    drafts.waiting(project, tag, "definition", accept, lambda p: tweaks.definition(tag, p.text, p.rests_on))
     with st.form("definition", border=False):
         typed = st.text_area(
             _("Definition"), tag.definition, "content", 1000, key,
@@ -75,7 +75,7 @@ def _definition(project: Project, tag: Tag) -> None:
         with st.container(horizontal=True):
             st.form_submit_button(_("Save"), type="primary", on_click=on(save_form))
             st.form_submit_button(_("Test it first"), icon=":material/science:", on_click=on(test))
-    trial.dialog(project, dialog, typed, changes.definition(tag, typed))
+    trial.dialog(project, dialog, typed, tweaks.definition(tag, typed))
     if outdated := project.read(examples.search, "outdated", tag_id=tag.id, limit=0)[1]:
         label = ngettext(
             "{n} review was made under an earlier definition: take another look",

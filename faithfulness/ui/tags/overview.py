@@ -10,7 +10,7 @@ from faithfulness.i18n import _, ngettext
 from faithfulness.library import reasons, tag_list, track_record, tree
 from faithfulness.project import Project
 from faithfulness.runs import status
-from faithfulness.store import rules
+from faithfulness.store import rules, unlisted
 from faithfulness.text import shorten
 from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import actions, links, run_controls, show
@@ -73,6 +73,7 @@ def _rows(
     )
     ruled, flagged = Counter(w.rule.tag_id for w in current), {w.rule.tag_id for w in current if w.flagged}
     offered, above = {reason.tag_id for reason in reasons.offered(project)}, ""
+    made_up = project.read(unlisted.made_up)
     for kind, (tag, depth) in shown:
         if kind != above:
             limit = show.quiet(_("one a row")) if tag.one_a_row else ""
@@ -81,6 +82,7 @@ def _rows(
             )
         entry, reviewed, above = entries[tag.id], found.right[tag.id] + found.wrong[tag.id], kind
         lacks = [
+            tag.id in made_up and show.pill(_("not on your list"), "warning"),
             not tag.definition and show.pill(_("definition")),
             not entry.yes_examples and show.pill(_("✓ example")),
             not entry.no_examples and show.pill(_("✗ example")),

@@ -8,7 +8,7 @@ from faithfulness import limits
 from faithfulness.domain import Rule, Tag
 from faithfulness.errors import UserError
 from faithfulness.i18n import _, ngettext
-from faithfulness.library import changes, reasons
+from faithfulness.library import reasons, tweaks
 from faithfulness.project import Project
 from faithfulness.store import rules
 from faithfulness.store.rules import Wording
@@ -30,7 +30,7 @@ def of_tag(project: Project, tag: Tag) -> None:
         tag,
         "rules",
         lambda proposal: _add(project, proposal.text, tag.id, proposal.rests_on),
-        lambda proposal: changes.rule(tag, Rule(proposal.text, tag.id), proposal.rests_on),
+        lambda proposal: tweaks.rule(tag, Rule(proposal.text, tag.id), proposal.rests_on),
     )
     offers = [reason for reason in given if reason.offered][:_OFFERS]
     for reason in offers:
@@ -123,7 +123,7 @@ def _rule(project: Project, wording: Wording, tag: Tag | None) -> None:
                 st.text_area(_("Rule"), rule.text, max_chars=limits.RULE_CHARACTERS, key=key)
                 st.form_submit_button(_("Save rule"), type="primary", on_click=on(reword))
             if tag and not wording.flagged and session.judge().asks_a_model:
-                trial.button(project, _("Did it help?"), rule.text, changes.rule(tag, rule, wording.rests_on))
+                trial.button(project, _("Did it help?"), rule.text, tweaks.rule(tag, rule, wording.rests_on))
             st.button(
                 _("Remove"), f"remove {key}", icon=":material/delete:", type="tertiary", on_click=on(remove)
             )

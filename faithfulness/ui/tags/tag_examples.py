@@ -8,7 +8,7 @@ import streamlit as st
 
 from faithfulness.domain import Example, Tag, Verdict
 from faithfulness.i18n import _, ngettext
-from faithfulness.library import changes, curating, prompt_use
+from faithfulness.library import curating, prompt_use, tweaks
 from faithfulness.project import Project
 from faithfulness.store import examples, tags
 from faithfulness.text import shorten
@@ -85,7 +85,7 @@ def _columns(project: Project, tag: Tag, own: Sequence[Example]) -> list[Example
 
 def _keep_few(project: Project, tag: Tag, own: Sequence[Example]) -> None:
     with st.spinner(_("Choosing examples…")):
-        kept = changes.best_few(own, project.embed)
+        kept = tweaks.best_few(own, project.embed)
     ids = {example.id for example in kept}
     if not (rest := [example for example in own if example.id not in ids]):
         show.notice(_("This tag has only a few examples, so all stay."))
@@ -95,7 +95,7 @@ def _keep_few(project: Project, tag: Tag, own: Sequence[Example]) -> None:
     ):
         rows = [(shorten(e.feedback, 200), show.verdict(e.verdict)) for e in kept]
         show.table([_("Feedback"), _("Verdict")], rows, _("Examples"))
-    tested = trial.panel(project, changes.keeping_few(tag, own, project.embed))
+    tested = trial.panel(project, tweaks.keeping_few(tag, own, project.embed))
     if tested and st.button(_("Retire the other {count:,}", count=len(rest)), icon=":material/archive:"):
         shelf.tell_state(len(rest), curating.set_state(project, rest, "retired"), "retired")
         actions.close_dialog()

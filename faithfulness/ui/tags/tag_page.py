@@ -33,7 +33,7 @@ def draw(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
             )
         )
         chosen = links.switch(_("View"), "view", {name: label for name, (label, _draw) in views.items()})
-        _names(project, tag)
+        _names(project, tag, listed)
     _record(project, tag, listed)
     views[chosen][1](project, tag)
 
@@ -63,16 +63,23 @@ def _record(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
     )
 
 
-def _names(project: Project, tag: Tag) -> None:
-    keys = name, kind, aliases = [f"{field} {hash(tag)}" for field in ("name", "kind", "aliases")]
+def _names(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
+    keys = {field: f"{field} {hash(tag)}" for field in ("name", "aliases", "kind", "parent")}
 
     def save() -> None:
-        new_name, new_kind, new_aliases = (st.session_state[key] for key in keys)
-        tag_list.edit(project, tag, name=new_name, kind=new_kind, aliases=split_names(new_aliases))
+        name, aliases, kind, parent = (st.session_state[key] or "" for key in keys.values())
+        tag_list.edit(project, tag, name=name, aliases=split_names(aliases), kind=kind, parent=parent)
         actions.tell(_("Saved."))
 
-    with actions.popover(_("Rename"), "edit", closes_with=tag), st.form("names", border=False, width=360):
-        st.text_input(_("Tag"), tag.name, key=name)
-        st.text_input(_("Kind"), tag.kind, key=kind, placeholder=_("module, type…"), max_chars=60)
-        st.text_input(_("Aliases"), join_tags(tag.aliases), key=aliases)
-        st.form_submit_button(_("Save name"), type="primary", on_click=on(save))
+    others = ["", *(other.name for other in listed.values() if other.id != tag.id)]
+    with (
+        actions.popover(_("Rename or move"), "edit", closes_with=tag),
+        st.form("names", border=False, width=360),
+    ):
+        st.text_input(_("Tag"), tag.name, key=keys["name"])
+        st.text_input(_("Aliases"), join_tags(tag.aliases), key=keys["aliases"])
+        st.text_input(_("Kind"), tag.kind, key=keys["kind"], placeholder=_("module, type…"), max_chars=60)
+        st.selectbox(
+            _("Lies under"), others, others.index(tag.parent), lambda name: name or "–", keys["parent"]
+        )
+        st.form_submit_button(_("Save changes"), type="primary", on_click=on(save))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from faithfulness.domain import Example, Rule, Tag
 from faithfulness.judges.base import Embed, Teaching
-from faithfulness.quality.trials import Change
+from faithfulness.quality.trials import Tweak
 from faithfulness.text import digest
 
 FEW = 4
@@ -14,7 +14,7 @@ _MOST_COMPARED = 1_000
 _OVERRIDE_BONUS, _REASON_BONUS = 0.5, 0.5
 
 
-def rule(tag: Tag, wording: Rule, rests_on: Collection[int] = ()) -> Change:
+def rule(tag: Tag, wording: Rule, rests_on: Collection[int] = ()) -> Tweak:
     """Whether it is in use or only drafted."""
 
     def without(taught: Teaching) -> Teaching:
@@ -23,10 +23,10 @@ def rule(tag: Tag, wording: Rule, rests_on: Collection[int] = ()) -> Change:
     def added(taught: Teaching) -> Teaching:
         return taught if wording in taught.rules else replace(taught, rules=[*taught.rules, wording])
 
-    return Change(tag.id, _name("rule", wording.text), without, added, rests_on)
+    return Tweak(tag.id, _name("rule", wording.text), without, added, rests_on)
 
 
-def definition(tag: Tag, text: str, rests_on: Collection[int] = ()) -> Change:
+def definition(tag: Tag, text: str, rests_on: Collection[int] = ()) -> Tweak:
     new = replace(tag, definition=text.strip())
 
     def swapped(tags: Sequence[Tag]) -> tuple[Tag, ...]:
@@ -43,12 +43,12 @@ def definition(tag: Tag, text: str, rests_on: Collection[int] = ()) -> Change:
             ],
         )
 
-    return Change(
+    return Tweak(
         tag.id, _name("definition", tag.definition, text), lambda taught: taught, redefined, rests_on
     )
 
 
-def keeping_few(tag: Tag, own: Sequence[Example], embed: Embed) -> Change:
+def keeping_few(tag: Tag, own: Sequence[Example], embed: Embed) -> Tweak:
     """The few are chosen anew without the rows being tested, as they would be without tomorrow's."""
 
     def thinned(taught: Teaching) -> Teaching:
@@ -60,7 +60,7 @@ def keeping_few(tag: Tag, own: Sequence[Example], embed: Embed) -> Change:
             complete_reviews=[review for review in taught.complete_reviews if review.case.id not in gone],
         )
 
-    return Change(tag.id, _name("few", *((e.id, e.pinned) for e in own)), lambda taught: taught, thinned)
+    return Tweak(tag.id, _name("few", *((e.id, e.pinned) for e in own)), lambda taught: taught, thinned)
 
 
 def best_few(own: Sequence[Example], embed: Embed) -> list[Example]:
