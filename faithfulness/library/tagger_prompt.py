@@ -150,9 +150,8 @@ def _candidates(taught: Teaching, used_up: Collection[int]) -> Iterator[Complete
     showing, having = defaultdict(list), defaultdict(list)
     for review in usable:
         given, right = review.case.tags, review.right_tags
-        for slip in track_record.slips(
-            [t for t in given if t not in right], [t for t in right if t not in given]
-        ):
+        wrong, found = [t for t in given if t not in right], [t for t in given if t in right]
+        for slip in track_record.slips(wrong, [t for t in right if t not in given], found):
             showing[slip].append(review)
         for tag in right:
             having[tag.id].append(review)

@@ -1,7 +1,7 @@
 """What reviewers found of each tag, over all runs: how often it is right or missed, and what it is confused with."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,12 +48,13 @@ class Confusion(NamedTuple):
     others: Sequence[Instance]
 
 
-def slips(wrong: Sequence[Tag], missed: Sequence[Tag]) -> Iterator[Slip]:
-    """Those of one feedback. A wrong tag stood in for the missed ones of its kind."""
-    for tag in missed:
-        rivals = [other for other in wrong if other.kind == tag.kind]
-        yield from (Slip(other, tag) for other in rivals) if rivals else [Slip(None, tag)]
-    yield from (Slip(tag, None) for tag in wrong if all(other.kind != tag.kind for other in missed))
+def slips(wrong: Sequence[Tag], missed: Sequence[Tag], found: Sequence[Tag]) -> Iterator[Slip]:
+    """Those of one feedback. A wrong tag stood in for the missed ones of its kind, or beside the only right one."""
+    for tag in wrong:
+        instead, beside = ([other for other in each if other.kind == tag.kind] for each in (missed, found))
+        rivals = instead or (beside if len(beside) == 1 else [])
+        yield from (Slip(tag, other) for other in rivals) if rivals else [Slip(tag, None)]
+    yield from (Slip(None, tag) for tag in missed if all(other.kind != tag.kind for other in wrong))
 
 
 def of_project(project: Project) -> TrackRecord:
@@ -80,23 +81,23 @@ def confusions(project: Project, tag: Tag, most: int) -> list[Confusion]:
 
 
 def _count(db: Database) -> TrackRecord:
-    tag_list, right = tags.by_id(db), Counter[int]()
-    wrong, missed = defaultdict[int, list[Tag]](list), defaultdict[int, list[Tag]](list)
+    tag_list = tags.by_id(db)
+    wrong, missed, found = (defaultdict[int, list[Tag]](list) for _each in range(3))
     for feedback_id, tag_id, verdict, predicted in examples.against_the_tagger(db):
-        if predicted and verdict == "yes":
-            right[tag_id] += 1
-        elif predicted or verdict == "yes":
-            (wrong if predicted else missed)[feedback_id].append(tag_list[tag_id])
+        if verdict == "yes":
+            (found if predicted else missed)[feedback_id].append(tag_list[tag_id])
+        elif predicted:
+            wrong[feedback_id].append(tag_list[tag_id])
     pairs = defaultdict(list)
-    for feedback_id in sorted(wrong.keys() & missed.keys()):
-        for slip in slips(wrong[feedback_id], missed[feedback_id]):
+    for id in sorted(wrong):
+        for slip in slips(wrong[id], missed[id], found[id]):
             if slip.wrong and slip.right:
-                pairs[slip.wrong.id, slip.right.id].append(feedback_id)
-    return TrackRecord(tags.uses(db), right, _tally(wrong.values()), _tally(missed.values()), dict(pairs))
+                pairs[slip.wrong.id, slip.right.id].append(id)
+    return TrackRecord(tags.uses(db), _tally(found), _tally(wrong), _tally(missed), dict(pairs))
 
 
-def _tally(lists: Iterable[Sequence[Tag]]) -> Counter[int]:
-    return Counter(tag.id for each in lists for tag in each)
+def _tally(by_feedback: Mapping[int, Sequence[Tag]]) -> Counter[int]:
+    return Counter(tag.id for each in by_feedback.values() for tag in each)
 
 
 def _side(

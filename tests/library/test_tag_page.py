@@ -50,6 +50,17 @@ def test_a_confusion_comes_with_rows_from_both_sides_and_their_reasons(project):
     )
 
 
+def test_a_wrong_tag_beside_the_only_right_one_of_its_kind_is_confused_with_it():
+    bug, slow, wish, editor = (
+        Tag("BUG", "type"),
+        Tag("Slow", "type"),
+        Tag("Wish", "type"),
+        Tag("Editor", "module"),
+    )
+    assert list(track_record.slips([bug], [editor], [slow])) == [(bug, slow), (None, editor)]
+    assert list(track_record.slips([bug], [], [slow, wish, editor])) == [(bug, None)]
+
+
 def test_the_tree_holds_each_tag_once_even_in_a_circle():
     listed = [
         Tag("Loose", id=1),

@@ -41,7 +41,6 @@ def draw(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
 def _record(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
     found = track_record.of_project(project)
     rows, right, wrong = found.rows.get(tag.id, 0), found.right[tag.id], found.wrong[tag.id]
-    counted = ngettext("{n} row", "{n} rows", rows)
     run_id, _ids = project.read(tags.last_rows, tag.id, 0)
     reviewed = _(
         "Reviewers found it right on {right:,} of {all:,} rows, and missing from {missed:,}.",
@@ -53,10 +52,11 @@ def _record(project: Project, tag: Tag, listed: Mapping[int, Tag]) -> None:
     show.lines(
         [
             show.pill(tag.kind) if tag.kind else "",
-            show.anchor(counted, links.rows_address(run_id, tag=tag.id)) if run_id else counted,
+            ngettext("{n} row in all runs.", "{n} rows in all runs.", rows),
             reviewed
             if right + wrong + found.missed[tag.id]
             else _("Nobody has reviewed it on a tagger's rows yet."),
+            show.anchor(_("See the latest"), links.rows_address(run_id, tag=tag.id)) if run_id else "",
             show.quiet(_("Also called {names}", names=join_tags(tag.aliases))) if tag.aliases else "",
         ],
         [show.quiet(_("Under it:")), *below] if below else [],
