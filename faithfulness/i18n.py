@@ -31,13 +31,8 @@ def percent(share: float) -> str:
 def _catalogue(code: Language) -> dict[str, str]:
     if code == "en":
         return {}
-    from babel.messages.pofile import read_po
+    import polib
 
-    with (CATALOGUES / f"{code}.po").open("rb") as file:
-        messages = [message for message in read_po(file) if message.id and message.string]
+    entries = polib.pofile(str(CATALOGUES / f"{code}.po")).translated_entries()
     # Chinese has one plural form, so the first is the only one.
-    return {_first(message.id): _first(message.string or "") for message in messages}
-
-
-def _first(forms: str | tuple[str, ...] | list[str]) -> str:
-    return forms if isinstance(forms, str) else forms[0]
+    return {entry.msgid: entry.msgstr or entry.msgstr_plural[0] for entry in entries}

@@ -17,9 +17,13 @@ _WORKERS = min(os.cpu_count() or 1, 8)
 
 class QuantizedBert:
     def __init__(self, folder: Path) -> None:
-        # A batch to each core: threads that share a batch spend much of it waiting for each other.
-        self._model = ctranslate2.Encoder(str(folder), inter_threads=_WORKERS, intra_threads=1)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        with ThreadPoolExecutor(
+            1
+        ) as beside:  # The model loads without the GIL, while the tokenizer holds it.
+            # A batch to each core: threads that share a batch spend much of it waiting for each other.
+            model = beside.submit(ctranslate2.Encoder, str(folder), inter_threads=_WORKERS, intra_threads=1)
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._model = model.result()
         self._max_characters = self._tokenizer.truncation["max_length"] * _CHARACTERS_A_TOKEN
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
