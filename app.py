@@ -22,6 +22,7 @@ def main() -> None:
             page("review", _("Review"), "rate_review"),
         ],
         _("Results"): [
+            page("counts", _("Counts"), "bar_chart"),
             page("quality", _("Quality"), "insights"),
             page("judge", _("The judge"), "balance"),
             page("compare", _("Compare"), "compare_arrows"),

@@ -73,6 +73,7 @@ for command in (
     results.audit,
     results.counts,
     results.report,
+    results.compare,
     results.trial,
 ):
     main.add_command(command)

@@ -17,6 +17,7 @@ from faithfulness.cli.common import (
     say,
 )
 from faithfulness.cli.output import format_for, output_option, stream_to
+from faithfulness.errors import UserError
 from faithfulness.judges.settings import JudgeKind
 
 
@@ -108,6 +109,26 @@ def report(run: str, format: str, output: Path | None, fail_under: float | None)
     if fail_under is not None and (shortfall := advice.shortfall(made.quality, fail_under)):
         say(shortfall)
         sys.exit(1)
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@_language_option
+def compare(old: str, new: str, format: str) -> None:
+    """Say whether a new tagger does better than an old one on the same feedback."""
+    from faithfulness.quality import comparison, comparison_wording
+    from faithfulness.runs import catalogue
+
+    project = open_project()
+    found = comparison.compare(project, catalogue.named(project, old).id, catalogue.named(project, new).id)
+    if not found.shared:
+        raise UserError(comparison_wording.nothing_shared(found))
+    if format == "json":
+        print_json_lines([comparison_wording.as_record(found)])
+    else:
+        click.echo(printable(comparison_wording.as_text(found)))
 
 
 @click.command()

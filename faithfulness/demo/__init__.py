@@ -4,7 +4,7 @@ import csv
 from dataclasses import replace
 
 from faithfulness import paths
-from faithfulness.domain import Review, Row
+from faithfulness.domain import RightTags, Row
 from faithfulness.files.tag_cells import parse_tags
 from faithfulness.files.tag_list import read_tags
 from faithfulness.judges.settings import JudgeSettings
@@ -19,14 +19,16 @@ from faithfulness.store.runs import Run
 from faithfulness.workspace import Workspace
 
 REVIEWER = "model-labelled"
-AUDITED_RUN = 1
+LATEST_RUN = 5
 _KEY = "demo"
-_AUDIT_ROWS = 150
+_WEEK_ROWS = 100
+_AUDITED_ROWS = (80, 40, 0, 50)
+"""Of each week. The third shows what counts are worth in a week with no audit."""
 _COLUMNS = ("date", "version", "channel")
 
 
 def build(workspace: Workspace) -> Project:
-    """Two taggers' runs, judged by the real local judge, with a finished audit of the first."""
+    """Four weeks and a second tagger's try at the first, judged by the real local judge."""
     with workspace.first.store.lock(_KEY):
         if project := workspace.with_key(_KEY):
             if project.read(settings.get, "demo built"):
@@ -39,21 +41,22 @@ def build(workspace: Workspace) -> Project:
 
 def _fill(project: Project) -> None:
     tag_list.import_tags(project, read_tags((paths.DEMO_DATA / "tags.csv").read_bytes(), "tags.csv"))
-    labelled = _records("feedback.csv")
+    labelled = _records("feedback.csv") + _records("week-4.csv")
     right = {record["id"]: parse_tags(record["right_tags"]) for record in labelled}
     rows = [Row(r["id"], r["feedback"], parse_tags(r["tags"]), {c: r[c] for c in _COLUMNS}) for r in labelled]
-    changes = {record["id"]: parse_tags(record["tags"]) for record in _records("new-tagger.csv")}
+    retagged = {record["id"]: parse_tags(record["tags"]) for record in _records("new-tagger.csv")}
 
-    retagged = [replace(row, tags=changes.get(row.id, row.tags)) for row in rows]
-    run = _judged(project, rows, "Current tagger")
-    _judged(project, retagged, "New tagger")
-    sample = audit.draw(project, run.id, _AUDIT_ROWS, seed=0)
-    review_import.import_reviews(
-        project, [review for row in sample for review in _labels(row, right[row.id])]
-    )
-    opinions.refresh(project, run.id)
-    with project.writing() as db:
-        settings.put(db, "demo built", True)
+    for number, size in enumerate(_AUDITED_ROWS):
+        week = rows[number * _WEEK_ROWS :][:_WEEK_ROWS]
+        run = _judged(project, week, f"Week {number + 1}")
+        if not number:
+            _judged(
+                project, [replace(r, tags=retagged.get(r.id, r.tags)) for r in week], "Week 1, new tagger"
+            )
+        sample = audit.draw(project, run.id, size, seed=0)
+        review_import.import_reviews(project, [RightTags(r.feedback, right[r.id], REVIEWER) for r in sample])
+    opinions.refresh(project, LATEST_RUN)
+    project.write(settings.put, "demo built", True)
 
 
 def _judged(project: Project, rows: list[Row], name: str) -> Run:
@@ -64,12 +67,3 @@ def _judged(project: Project, rows: list[Row], name: str) -> Run:
 def _records(name: str) -> list[dict[str, str]]:
     with (paths.DEMO_DATA / name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
-
-
-def _labels(row: Row, right: tuple[str, ...]) -> list[Review]:
-    return [
-        Review(
-            row.feedback, tag, "yes" if tag in right else "no", reviewer=REVIEWER, added=tag not in row.tags
-        )
-        for tag in dict.fromkeys(row.tags + right)
-    ]

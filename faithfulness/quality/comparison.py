@@ -1,16 +1,18 @@
 """Two taggers over the same feedback."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from faithfulness.domain import Tag
 from faithfulness.project import Project
+from faithfulness.quality.evidence import NEARLY_ALL
 from faithfulness.quality.precision import AuditSample
-from faithfulness.stats.comparison import DifferingRow, estimate_difference
-from faithfulness.stats.precision import Estimate, Population, estimate_precision
-from faithfulness.store import settings, tags, tallies
+from faithfulness.stats.comparison import DifferingRow, Outcome, estimate_difference, estimate_found, outcome
+from faithfulness.stats.intervals import clip
+from faithfulness.stats.precision import MINIMUM_AUDIT, AuditedRow, Estimate, Population, estimate_precision
+from faithfulness.store import complete_reviews, quoted, runs, settings, tags, tallies
 from faithfulness.store.tallies import Uses
 from faithfulness.text import digest
 
@@ -25,9 +27,10 @@ class Difference(NamedTuple):
 
 class _Overlap(NamedTuple):
     differing: Sequence[Difference]
-    same: frozenset[int]
-    same_rows: int
-    same_tags: int
+    same: Mapping[int, Uses]
+    rows: Mapping[int, int]
+    """How many rows the runs share of each feedback."""
+    quoted: int
 
 
 class Rows(NamedTuple):
@@ -46,14 +49,34 @@ class TagChange:
     worse: Rows
 
 
+class Measure(NamedTuple):
+    """Precision or recall. The change can be known from differing rows alone, where the level cannot."""
+
+    first: float | None
+    change: Estimate | None
+
+    @property
+    def second(self) -> float | None:
+        return (
+            None if self.first is None or not self.change else clip(self.first + self.change.estimate, 0, 1)
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Comparison:
     shared: int
     differing: int
+    quoted: int
+    """Shared feedback that is left out, because a prompt for the tagger has given away its answer."""
+    reviewed: int
+    """The differing feedback that the answer rests on."""
     unreviewed: Sequence[Difference]
     """In the random order in which they must be reviewed."""
-    difference: Estimate | None
-    """The second run's precision less the first's."""
+    outcome: Outcome
+    precision: Measure
+    recall: Measure
+    found: Estimate | None
+    """How many more right tags the second run has."""
     by_tag: Sequence[TagChange]
 
 
@@ -73,29 +96,72 @@ def _lacking(differing: Sequence[Difference], decided: Container[tuple[int, int]
 
 def compare(project: Project, first_id: int, second_id: int) -> Comparison:
     overlap = _overlap_now(project, first_id, second_id)
+    differing, shared = overlap.differing, overlap.rows.keys()
     with project.reading() as db:
         tag_list, samples = tags.by_id(db), [AuditSample(db, first_id), AuditSample(db, second_id)]
-    right = {(d.feedback_id, d.tag_id): d.verdict == "yes" for d in samples[1].decided}
-    waiting = _lacking(overlap.differing, right)
-
-    def counted(d: Difference, uses: Uses) -> tuple[int, int]:
-        return sum(uses.values()), sum(rows for id, rows in uses.items() if right[d.feedback_id, id])
-
-    differing = overlap.differing
-    # As in an audit, only the unbroken start of the random order is a fair sample.
-    usable = differing[: differing.index(waiting[0])] if waiting else differing
-    first_tags = overlap.same_tags + sum(sum(d.first.values()) for d in differing)
-    second_tags = overlap.same_tags + sum(sum(d.second.values()) for d in differing)
-    difference = None
-    if differing and first_tags and second_tags:
-        reviewed = [DifferingRow(*counted(d, d.first), *counted(d, d.second)) for d in usable]
-        same_precision = _same_precision(overlap, max(samples, key=lambda sample: len(sample.rows)))
-        difference = estimate_difference(
-            reviewed, len(differing), first_tags, second_tags, overlap.same_tags, same_precision
+        drawn = (
+            row.feedback_id
+            for run_id, sample in zip((first_id, second_id), samples, strict=True)
+            for row in runs.rows(db, run_id, sample.audit.complete)
         )
+        complete = _fair(shared & complete_reviews.covered(db).keys(), drawn, len(shared))
+    right = {(d.feedback_id, d.tag_id): d.verdict == "yes" for d in samples[1].decided}
+    audited = complete | {row.feedback_id or 0 for sample in samples for row in sample.rows}
 
-    changes = _changes(differing, right, tag_list)
-    return Comparison(len(overlap.same) + len(differing), len(differing), waiting, difference, changes)
+    def counted(id: int, uses: Uses) -> tuple[int, int]:
+        return sum(uses.values()), sum(rows for tag_id, rows in uses.items() if right.get((id, tag_id)))
+
+    # As in an audit, only the unbroken start of the random order is a fair sample. So are the audits' rows.
+    waiting = _lacking(differing, right)
+    in_order = differing[: differing.index(waiting[0])] if waiting else differing
+    decided = {d.feedback_id for d in differing} - {d.feedback_id for d in waiting}
+    fair = _fair(decided, [*audited, *(d.feedback_id for d in in_order)], len(differing))
+    reviewed = [
+        DifferingRow(*counted(id, first), *counted(id, second))
+        for id, first, second in differing
+        if id in fair
+    ]
+
+    firsts = {**overlap.same, **{d.feedback_id: d.first for d in differing}}
+    checked = {
+        id: AuditedRow(*counted(id, firsts[id]))
+        for id in audited & shared
+        if all((id, tag_id) in right for tag_id in firsts[id])
+    }
+    same_tags, first_tags = _tags(overlap.same.values()), _tags(firsts.values())
+    same = [row for id, row in checked.items() if id in overlap.same]
+    same_precision = estimate_precision(same, Population(len(overlap.same), same_tags))
+    first_precision = estimate_precision(list(checked.values()), Population(len(shared), first_tags))
+    second_tags = same_tags + _tags(d.second for d in differing)
+    change = estimate_difference(reviewed, len(differing), first_tags, second_tags, same_tags, same_precision)
+
+    found, recall = estimate_found(reviewed, len(differing)), Measure(None, None)
+    belonging = sum(overlap.rows[id] for (id, _tag_id), yes in right.items() if yes and id in complete)
+    if belonging and len(complete) >= min(MINIMUM_AUDIT, len(shared)):
+        in_all = belonging * sum(overlap.rows.values()) / sum(overlap.rows[id] for id in complete)
+        hits = sum(counted(id, firsts[id])[1] for id in complete)
+        recall = Measure(hits / belonging, found and found.scaled(1 / in_all).within(-1, 1))
+    return Comparison(
+        len(shared),
+        len(differing),
+        overlap.quoted,
+        len(reviewed),
+        waiting,
+        outcome(reviewed, len(differing)),
+        Measure(first_precision.estimate if first_precision else None, change),
+        recall,
+        found,
+        _changes(differing, right, tag_list),
+    )
+
+
+def _fair(reviewed: set[int], drawn: Iterable[int | None], total: int) -> set[int]:
+    """Those that were drawn at random, or all of them if few are missing."""
+    return reviewed if len(reviewed) >= NEARLY_ALL * total else reviewed.intersection(drawn)
+
+
+def _tags(uses: Iterable[Uses]) -> int:
+    return sum(sum(each.values()) for each in uses)
 
 
 def _changes(
@@ -119,26 +185,28 @@ def _changes(
     return sorted(changes, key=lambda change: (-change.gained.total - change.lost.total, change.tag.name))
 
 
-def _same_precision(overlap: _Overlap, sample: AuditSample) -> Estimate | None:
-    audited = [sample.audited(row) for row in sample.rows if row.feedback_id in overlap.same]
-    return estimate_precision(audited, Population(overlap.same_rows, overlap.same_tags))
-
-
 def _overlap_now(project: Project, first_id: int, second_id: int) -> _Overlap:
-    version = project.revision().without_reviews
+    revision, left_out = project.revision().without_reviews, project.read(quoted.ids)
     return project.cache.get(
-        ("overlap", first_id, second_id), version, lambda: _overlap(project, first_id, second_id, version)
+        ("overlap", first_id, second_id),
+        (revision, left_out),
+        lambda: _overlap(project, first_id, second_id, left_out, revision),
     )
 
 
-def _overlap(project: Project, first_id: int, second_id: int, version: settings.Revision) -> _Overlap:
-    differing, same, same_rows, same_tags = [], set(), 0, 0
+def _overlap(
+    project: Project, first_id: int, second_id: int, left_out: Container[int], revision: settings.Revision
+) -> _Overlap:
+    differing, same, shared_rows, given_away = [], {}, {}, 0
     with project.reading() as db:
         for id, rows, first, second in tallies.side_by_side(db, first_id, second_id):
-            if first != second:
+            if id in left_out:
+                given_away += 1
+                continue
+            shared_rows[id] = rows
+            if first == second:
+                same[id] = first
+            else:
                 differing.append(Difference(id, first, second))
-            elif first:
-                same.add(id)
-                same_rows, same_tags = same_rows + rows, same_tags + sum(first.values())
-    differing.sort(key=lambda d: digest(f"{version.identity} {d.feedback_id}"))
-    return _Overlap(differing, frozenset(same), same_rows, same_tags)
+    differing.sort(key=lambda d: digest(f"{revision.identity} {d.feedback_id}"))
+    return _Overlap(differing, same, shared_rows, given_away)

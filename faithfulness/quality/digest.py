@@ -81,7 +81,7 @@ def direction(change: Change) -> str:
 
 def movement(change: Change) -> str:
     return _(
-        "from {before} to {now} of rows ({was:,} to {count:,})",
+        "from {before} to {now} of rows (was {was:,}, now {count:,})",
         before=share(change.share_before),
         now=share(change.share),
         was=change.before.estimate,

@@ -17,10 +17,11 @@ from faithfulness.quality.scope import Scope
 from faithfulness.quality.wording import ends
 from faithfulness.runs import opinions
 from faithfulness.runs.status import row_counts
+from faithfulness.stats.intervals import Estimate
 from faithfulness.store import audits
 from faithfulness.text import shorten
 
-_COUNTS_IN_TEXT = 15
+_TAGS_IN_TEXT = 15
 _COUNTS_IN_A_CHAT = 5
 
 
@@ -89,24 +90,20 @@ def as_record(report: Report) -> dict[str, object]:
 
 def as_text(report: Report) -> str:
     found = report.quality
-    tags = [
-        f"  {percent(q.precision.estimate):>4}  ({wording.interval(q.precision)})  {q.tag.name}"
-        for q in found.by_tag
-        if q.precision
-    ]
+    tags = [f"  {_cell(q.precision)}  {_cell(q.recall)}  {q.tag.name}" for q in found.scored[:_TAGS_IN_TEXT]]
     steps = [f"  - {step.text}" for step in advice.next_steps(found)]
     return "\n".join(
         [
             _title(report),
             "",
-            *digest.lines(report.counts, report.changes, _COUNTS_IN_TEXT),
+            *digest.lines(report.counts, report.changes, _TAGS_IN_TEXT),
             "",
             advice.headline(found),
             advice.footing(found),
             advice.recall_headline(found),
             advice.recall_footing(found),
             *advice.caveats(found),
-            *(["", _("By tag, worst first"), *tags] if tags else []),
+            *(["", _("Precision and recall by tag, worst first"), *tags] if tags else []),
             *(["", _("What to do next"), *steps] if steps else []),
         ]
     )
@@ -157,3 +154,7 @@ def as_html(report: Report) -> str:
 
 def _title(report: Report) -> str:
     return f"{report.counts.run.name} · " + ngettext("{n} row", "{n} rows", report.counts.rows)
+
+
+def _cell(share: Estimate | None) -> str:
+    return f"{f'{percent(share.estimate):>4} ({wording.interval(share)})' if share else '   –':<18}"

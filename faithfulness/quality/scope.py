@@ -70,6 +70,12 @@ class TaggedRows:
         answers, rows = np.unique(self.answers, return_counts=True)
         return {self.distinct[a]: count for a, count in zip(answers.tolist(), rows.tolist(), strict=True)}
 
+    def having(self, tag_ids: Iterable[int]) -> Ids:
+        """The feedback ids of the rows that were given any of these tags."""
+        wanted = set(tag_ids)
+        answers = [place for place, given in enumerate(self.distinct) if not wanted.isdisjoint(given)]
+        return self.feedback_ids[np.isin(self.answers, answers)]
+
     def tag_ids(self) -> set[int]:
         return set(chain.from_iterable(self.by_answer()))
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from faithfulness.i18n import _, percent
 
 if TYPE_CHECKING:
-    from faithfulness.quality.comparison import Comparison
     from faithfulness.quality.trend import Trend
     from faithfulness.quality.trials import Trial
     from faithfulness.stats.agreement import Agreement
@@ -104,25 +103,3 @@ def tweak(done: "Trial") -> str:
         broken=broken,
     )
     return f"{answer} {counts}"
-
-
-def comparison(found: "Comparison") -> str:
-    if not found.differing:
-        return _("The two runs have the same tags")
-    if found.difference is None:
-        return _("Not known yet")
-    if found.difference.low > 0:
-        return _("The new run's tags are better")
-    return _("The new run's tags are worse") if found.difference.high < 0 else _("Too close to call")
-
-
-def difference(estimate: "Estimate") -> str:
-    change, low, high = (f"{100 * value:+.1f}" for value in (estimate.estimate, estimate.low, estimate.high))
-    if low == high:
-        return _("The share of tags that are right changed by {change} points.", change=change)
-    return _(
-        "The share of tags that are right changed by {change} points, very likely between {low} and {high}.",
-        change=change,
-        low=low,
-        high=high,
-    )

@@ -3,9 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import hypot, sqrt
+from typing import Literal
 
+from faithfulness.stats.agreement import chance_of_difference
 from faithfulness.stats.intervals import Estimate, Z, typical_row, unforeseen_tags
 from faithfulness.stats.precision import MINIMUM_AUDIT
+
+Outcome = Literal["same", "unknown", "better", "worse", "stricter", "looser", "too close"]
+
+_SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +27,9 @@ class DifferingRow:
         return self.second_right - self.first_right
 
     @property
-    def fixed(self) -> int:
-        """How many fewer mistakes it makes, wrong tags and missed ones alike."""
-        return 2 * self.found - (self.second_tags - self.first_tags)
+    def cleaned(self) -> int:
+        """How many fewer wrong tags it has."""
+        return self.found - (self.second_tags - self.first_tags)
 
 
 def estimate_difference(
@@ -75,15 +81,32 @@ def estimate_difference(
     return Estimate(estimate, estimate - below, estimate + above).within(-1.0, 1.0)
 
 
-def estimate_recall_difference(
-    reviewed: Sequence[DifferingRow], differing_rows: int, belonging: float
-) -> Estimate | None:
-    """The second run's recall less the first's. `belonging` counts the tags that belong on all shared rows."""
-    if not belonging or len(reviewed) < min(MINIMUM_AUDIT, differing_rows):
+def estimate_found(reviewed: Sequence[DifferingRow], differing_rows: int) -> Estimate | None:
+    """How many more right tags the second run has. Over the tags that belong, that is its gain in recall."""
+    if len(reviewed) < min(MINIMUM_AUDIT, differing_rows):
         return None
-    swing = max((abs(row.found) for row in reviewed), default=0) or 1
-    gains = [row.found / belonging for row in reviewed]
-    return _total(gains, differing_rows, swing / belonging, 1 / belonging).within(-1.0, 1.0)
+    gains = [row.found for row in reviewed]
+    return _total(gains, differing_rows, max([1, *map(abs, gains)]), 1)
+
+
+def outcome(reviewed: Sequence[DifferingRow], differing_rows: int) -> Outcome:
+    """Whether the second tagger makes fewer mistakes than chance would explain, so that tagging less cannot win."""
+    if not differing_rows:
+        return "same"
+    if len(reviewed) < min(MINIMUM_AUDIT, differing_rows):
+        return "unknown"
+    found, cleaned = _sign([row.found for row in reviewed]), _sign([row.cleaned for row in reviewed])
+    overall = _sign([row.found + row.cleaned for row in reviewed])
+    if overall < 0:
+        return "worse"
+    if found * cleaned < 0:
+        return "stricter" if found < 0 else "looser"
+    return "better" if overall else "too close"
+
+
+def _sign(gains: Sequence[int]) -> int:
+    """0 if the total could be chance."""
+    return 0 if chance_of_difference(gains) >= _SIGNIFICANT else 1 if sum(gains) > 0 else -1
 
 
 def _total(sample: Sequence[float], rows: int, swing: float, step: float) -> Estimate:

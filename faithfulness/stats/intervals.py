@@ -24,6 +24,9 @@ class Estimate:
     def moved(self, by: float) -> "Estimate":
         return Estimate(self.estimate + by, self.low + by, self.high + by)
 
+    def scaled(self, by: float) -> "Estimate":
+        return Estimate(self.estimate * by, self.low * by, self.high * by)
+
     def within(self, least: float, most: float) -> "Estimate":
         """The same, less what is known to be impossible."""
         return Estimate(*(clip(value, least, most) for value in (self.estimate, self.low, self.high)))

@@ -169,3 +169,14 @@ def outdated_among(db: Database, feedback_ids: Iterable[int]) -> int:
            JOIN tags ON tags.id = tag_id WHERE tag_revision < revision""",
         listed(feedback_ids),
     )
+
+
+def not_rejected(db: Database, run_id: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
+    """The feedback ids of those predictions that people, or else the judge, did not call wrong."""
+    found = db.execute(
+        """SELECT p.feedback_id FROM json_each(?) CROSS JOIN predictions AS p
+           ON run_id = ? AND p.feedback_id = json_extract(value, '$[0]') AND p.tag_id = json_extract(value, '$[1]')
+           LEFT JOIN decisions AS d USING (feedback_id, tag_id) WHERE coalesce(d.verdict, p.verdict) IS NOT 'no'""",
+        [listed(pairs), run_id],
+    )
+    return [id for (id,) in found]

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from faithfulness.i18n import _, ngettext
-from faithfulness.quality import comparison, wording
+from faithfulness.quality import comparison, comparison_wording, succession
 from faithfulness.ui import session
 from faithfulness.ui.widgets import empty, links, show
 
@@ -14,40 +14,46 @@ if len(runs) < 2:
     links.link("runs", _("Import a file"), "upload_file", view="import")
     st.stop()
 
+asked = next((run for run in runs if run.id == links.number("run")), None)
+rivals = succession.rivals(project, runs, asked)
+if not rivals and not asked and not links.number("against"):
+    show.notice(
+        _("No two runs have the same feedback. Run the new tagger on a file that is here, and import it.")
+    )
+    links.link("tags", _("Get a prompt and test rows for a new tagger"), view="tagger")
+    st.stop()
+
 left, right = st.columns(2)
-with left:
-    names = {str(run.id): run.name for run in runs}
-    first = int(links.select(_("Old run"), "against", names, str(runs[1].id)))
+names = {str(run.id): run.name for run in runs}
 with right:
-    del names[str(first)]
-    second = int(links.select(_("New run"), "run", names, next(iter(names))))
+    second = int(
+        links.select(_("New run"), "run", names, str((rivals or runs[::-1])[-1].id), resets=["against"])
+    )
+with left:
+    del names[str(second)]
+    first = int(
+        links.select(_("Old run"), "against", names, str(rivals[0].id) if rivals else next(iter(names)))
+    )
 
 found = comparison.compare(project, first, second)
 if not found.shared:
-    show.notice(_("These runs have no feedback in common. Choose two runs over the same feedback."))
+    show.notice(comparison_wording.nothing_shared(found))
     st.stop()
 
 with st.container(border=True, gap="xsmall"):
-    show.text(wording.comparison(found), "headline")
-    if found.difference:
-        show.text(wording.difference(found.difference))
-    counts = _(
-        "The runs share {shared:,} pieces of feedback, and tag {differing:,} of them differently.",
-        differing=found.differing,
-        shared=found.shared,
-    )
-    show.text(counts)
+    show.text(comparison_wording.headline(found), "headline")
+    if measures := comparison_wording.measures(found):
+        show.table([_("Measure"), _("Old run"), _("New run"), _("Change")], measures, _("Change"))
+    show.text(" ".join(comparison_wording.footing(found)), "quiet")
     if found.unreviewed:
         label = ngettext(
             "Review the {n} row that is left", "Review the {n} rows that are left", len(found.unreviewed)
         )
         show.text(_("Only rows where the runs differ need a review, and earlier reviews count."), "quiet")
-        if st.button(label, type="primary"):
+        if st.button(label, type="primary" if found.outcome in ("unknown", "too close") else "secondary"):
             links.go("review", run=second, against=first)
-    elif found.difference and found.difference.low < 0 < found.difference.high:
-        show.text(
-            _("What is still unknown is how right their shared tags are. An audit narrows that."), "quiet"
-        )
+    elif found.differing and found.recall.first is None:
+        show.text(_("An audit would also say how right and how complete both runs are."), "quiet")
         links.link("review", _("Audit this run"), run=second, state="audit")
 
 if found.by_tag:
@@ -64,7 +70,7 @@ if found.by_tag:
         [_("Tag"), _("Rows gained"), _("Rows lost"), _("Reviewed as better"), _("Reviewed as worse")],
         [
             (
-                c.tag.name,
+                links.tag(c.tag),
                 counted(second, c.gained),
                 counted(first, c.lost),
                 counted(second, c.better),

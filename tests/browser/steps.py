@@ -88,7 +88,7 @@ def download(page, name):
 def open_demo(page, app):
     visit(page, app, "runs")
     button(page, "Try the demo").click()
-    sees(page, "of the tags are right")
+    sees(page, "Share of rows over time")
     settle(page)
 
 

@@ -1,12 +1,16 @@
+import json
 from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
+from click.testing import CliRunner
 
-from faithfulness.domain import Review, Row, Tag
+from faithfulness.cli import main
+from faithfulness.domain import Review, RightTags, Row, Tag
 from faithfulness.library import tag_list
-from faithfulness.quality import advice, audit, comparison, precision, report, trend, trust
+from faithfulness.quality import advice, audit, comparison, precision, report, succession, trend, trust
 from faithfulness.review import review_import
+from faithfulness.store import feedback, quoted, runs
 from tests.support import imported, judged, review, rows_of
 
 MONDAY = date(2026, 11, 16)
@@ -123,16 +127,21 @@ def test_a_comparison_queues_only_differing_rows_and_reuses_reviews(project):
     old, new = imported(project, ROWS, "old"), imported(project, better, "new")
     label(project, ROWS[:8])
     found = comparison.compare(project, old.id, new.id)
-    assert (found.shared, found.differing, len(found.unreviewed), found.difference) == (200, 50, 48, None)
+    assert (found.shared, found.differing, len(found.unreviewed), found.precision.change) == (
+        200,
+        50,
+        48,
+        None,
+    )
 
     label(project, ROWS[1::4])
     found = comparison.compare(project, old.id, new.id)
     [change] = found.by_tag
     assert (change.tag.name, change.lost.total, change.better.total, change.worse.total) == ("BUG", 50, 50, 0)
-    assert 0 < found.difference.low <= 250 / 350 - 250 / 400 <= found.difference.high
+    assert 0 < found.precision.change.low <= 250 / 350 - 250 / 400 <= found.precision.change.high
 
     label(project, audit.draw(project, old.id, 200))
-    assert comparison.compare(project, old.id, new.id).difference.estimate == pytest.approx(
+    assert comparison.compare(project, old.id, new.id).precision.change.estimate == pytest.approx(
         250 / 350 - 250 / 400
     )
 
@@ -143,7 +152,7 @@ def test_a_comparison_counts_each_repeat_with_its_own_tags(project):
     review(project, "闪退", "Crash", "yes")
     review(project, "闪退", "Billing", "no")
     found = comparison.compare(project, old.id, new.id)
-    assert found.difference.estimate == pytest.approx(1 - 50 / 51)
+    assert found.precision.change.estimate == pytest.approx(1 - 50 / 51)
     assert [(change.tag.name, change.lost.total) for change in found.by_tag] == [("Billing", 1)]
 
 
@@ -159,3 +168,38 @@ def test_a_report_says_what_undermines_its_figure(project):
             said in text
             for said in ("400 tags are unjudged", "disagree on 1 audit row", "40 audit rows were")
         )
+
+
+def complete(project, rows, **more):
+    right = [tuple(tag for tag in row.tags if is_right(row.feedback, tag)) for row in rows]
+    review_import.import_reviews(
+        project, [RightTags(row.feedback, tags, **more) for row, tags in zip(rows, right, strict=True)]
+    )
+
+
+def test_complete_reviews_answer_a_comparison_at_once_but_for_rows_that_a_prompt_quoted(project):
+    imported(project, ROWS, "week")
+    complete(project, ROWS[:84], blind=False)
+    project.write(quoted.add, [project.read(feedback.find, row.feedback) for row in ROWS[80:84]])
+    better = [replace(row, tags=("Editor",)) if n % 4 == 1 else row for n, row in enumerate(ROWS[:84])]
+    old, new = imported(project, ROWS[:84], "old"), imported(project, better, "new")
+    imported(project, rows_of(("next week", "BUG")), "unrelated")
+    assert succession.rivals(project, project.read(runs.newest_first)) == (old, new)
+
+    printed = CliRunner().invoke(main, ["compare", "old", "new", "--format", "json"])
+    found = json.loads(printed.stdout)
+    assert (found["outcome"], found["shared"], found["quoted"], found["unreviewed"]) == ("better", 80, 4, 0)
+    assert (found["precision"]["old"], found["precision"]["new"]) == pytest.approx((100 / 160, 100 / 140))
+    assert (found["recall"]["old"], found["recall"]["new"]) == (1, 1)
+
+
+def test_tagging_less_raises_precision_but_does_not_win(project):
+    old = imported(project, ROWS, "old")
+    new = imported(project, [replace(row, tags=("Editor",)) for row in ROWS], "new")
+    drawn = {row.id for row in audit.draw(project, old.id, 60, seed=1)}
+    complete(project, [row for row in ROWS if row.id in drawn])
+    found = comparison.compare(project, old.id, new.id)
+    assert (found.outcome, found.reviewed) == ("stricter", 60)
+    assert found.precision.change.low > 0 > found.recall.change.high
+    assert found.recall.change.low < -50 / 250 < found.recall.change.high
+    assert "misses more" in CliRunner().invoke(main, ["compare", "old", "new"]).stdout

@@ -35,7 +35,7 @@ def test_a_trial_needs_some_reviews(project):
 
 
 def test_the_demo_is_audited_learns_and_stays_apart(workspace, project):
-    inside, run_id = demo.build(workspace), demo.AUDITED_RUN
+    inside, run_id = demo.build(workspace), demo.LATEST_RUN
     found = precision.of_run(inside, run_id)
     assert found.precision.low < found.precision.estimate < found.precision.high
     assert found.reviewers == ["model-labelled"]

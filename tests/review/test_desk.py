@@ -211,7 +211,7 @@ def test_rows_that_the_new_run_left_untagged_can_be_reviewed_to_an_answer(projec
         reviewing.save(project, [reviewing.review_of(r, card.case.id, "first", "no") for r in card.case.tags])
     hand = desk.deal(project, view, Sitting("first"))
     assert (hand.cards, hand.done, hand.total) == ([], 2, 2)
-    assert comparison.compare(project, old.id, new.id).difference is not None
+    assert comparison.compare(project, old.id, new.id).precision.change is not None
 
 
 def test_suggestions_come_when_comparing_with_a_run_imported_later(project):

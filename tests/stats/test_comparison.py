@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import ttest_1samp
 
-from faithfulness.stats.comparison import DifferingRow, estimate_difference, estimate_recall_difference
+from faithfulness.stats.comparison import DifferingRow, estimate_difference, estimate_found, outcome
 from faithfulness.stats.precision import MINIMUM_AUDIT, Estimate
 
 FIXED, BROKEN, STILL_WRONG = DifferingRow(1, 0, 1, 1), DifferingRow(1, 1, 1, 0), DifferingRow(1, 0, 1, 0)
@@ -107,10 +107,17 @@ def test_swapping_the_runs_mirrors_the_answer(rows, same_tags):
     assert ends(back) == pytest.approx((-found.estimate, -found.high, -found.low))
 
 
-def test_dropping_tags_loses_recall_and_fixes_only_the_wrong_ones():
-    right, wrong = DifferingRow(2, 2, 1, 1), DifferingRow(2, 1, 1, 1)
-    assert (right.fixed, wrong.fixed) == (-1, 1)
-    rows = [right] * 30 + [wrong] * 10
-    assert ends(estimate_recall_difference(rows, 40, 200)) == pytest.approx((-0.15, -0.15, -0.15))
-    sampled = estimate_recall_difference(rows[::2], 40, 200)
-    assert sampled.low < -0.15 < sampled.high < 0
+def test_tagging_less_wins_only_if_no_right_tags_are_lost():
+    loses_right, loses_wrong = DifferingRow(2, 2, 1, 1), DifferingRow(2, 1, 1, 1)
+    assert outcome([loses_wrong] * 30 + [loses_right], 100) == "better"
+    assert outcome([loses_wrong] * 30 + [loses_right] * 10, 100) == "stricter"
+    assert outcome([loses_wrong] * 10 + [loses_right] * 30, 100) == "worse"
+    assert outcome([loses_wrong] * 3, 3) == "too close"
+    assert outcome([loses_wrong] * 19, 100) == "unknown"
+
+
+def test_the_right_tags_that_are_lost_are_scaled_up_from_a_sample():
+    rows = [DifferingRow(2, 2, 1, 1)] * 30 + [DifferingRow(2, 1, 1, 1)] * 10
+    assert ends(estimate_found(rows, 40)) == (-30, -30, -30)
+    sampled = estimate_found(rows[::2], 40)
+    assert sampled.low < -30 < sampled.high < 0

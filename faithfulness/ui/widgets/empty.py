@@ -27,7 +27,7 @@ def runs_or_stop(purpose: str) -> list[Run]:
 def demo_button() -> None:
     if st.button(_("Try the demo"), icon=":material/science:"):
         loading.wait()
-        with st.spinner(_("The local judge is judging 300 made-up rows…"), show_time=True):
+        with st.spinner(_("The local judge is judging 400 made-up rows…"), show_time=True):
             built = demo.build(session.workspace())
         session.enter(built.key)
-        links.go("quality", run=demo.AUDITED_RUN)
+        links.go("counts", run=demo.LATEST_RUN)

@@ -13,7 +13,9 @@ from faithfulness.store.runs import Run
 from faithfulness.ui import session
 from faithfulness.ui.widgets import show
 
-Page = Literal["check", "runs", "review", "quality", "judge", "compare", "examples", "tags", "settings"]
+Page = Literal[
+    "check", "runs", "review", "counts", "quality", "judge", "compare", "examples", "tags", "settings"
+]
 
 _IDS_IN_AN_ADDRESS = 300
 
@@ -21,6 +23,7 @@ SCRIPTS: dict[Page, str] = {
     "check": "pages/work/check.py",
     "runs": "pages/work/runs.py",
     "review": "pages/work/review.py",
+    "counts": "pages/results/counts.py",
     "quality": "pages/results/quality.py",
     "judge": "pages/results/judge.py",
     "compare": "pages/results/compare.py",
@@ -107,7 +110,9 @@ def pick_run(runs: Sequence[Run], label: str = "") -> Run:
     names = {str(run.id): run.name for run in runs}
     last = st.session_state.get("last run")
     default = last if last in names else next(iter(names))
-    chosen = select(label or _("Run"), "run", names, default, resets=["ids", "column", "value", "against"])
+    chosen = select(
+        label or _("Run"), "run", names, default, resets=["ids", "column", "value", "week", "against"]
+    )
     st.session_state["last run"] = chosen
     if st.query_params.get("run") != chosen:
         put("run", chosen)
