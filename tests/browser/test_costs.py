@@ -25,7 +25,7 @@ def test_a_run_stops_at_its_limit_and_a_repeat_is_quoted_as_free(page, site, llm
 
     button(card, "Resume").click()
     expect(page.get_by_label("Spending limit in dollars", exact=True)).to_have_value("0.01")
-    enter(page, "Spending limit in dollars", "1")
+    enter(page, "Spending limit in dollars", "")
     button(page, "Send").click()
     expect(card.get_by_text("Judged", exact=True)).to_be_visible()
     assert len(llm.verdict_requests) == len(ROWS)

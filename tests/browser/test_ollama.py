@@ -45,7 +45,7 @@ def test_a_run_and_a_trial(page, app):
     button(page, "Save").click()
     sees(page, "Saved.")
 
-    visit(page, app, "import")
+    visit(page, app, "runs?view=import")
     upload(page, "week.csv", as_csv(("feedback", "tags"), *ROWS))
     button(page, "Judge all rows").click()
     expect(run_card(page, "week").get_by_text("Judged", exact=True)).to_be_visible(timeout=MODEL_MILLISECONDS)

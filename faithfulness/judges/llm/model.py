@@ -165,7 +165,7 @@ class ChatModel:
             try:
                 reply = await self.complete(prompt, schema, room, meter, guesses)
             except Filtered as failure:
-                latest: Answers[Answer] = Answers("", {}, str(failure))
+                latest: Answers[Answer] = Answers("", {}, str(failure), filtered=True)
             except NoAnswer as failure:
                 return Answers(best.reply, best.items, str(failure)), failure
             else:

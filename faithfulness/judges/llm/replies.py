@@ -83,6 +83,7 @@ class Answers(Generic[Answer]):
     reply: str
     items: dict[int, Answer]
     error: str = ""
+    filtered: bool = False
 
 
 def shortfall(*, some: bool, cut_off: bool = False) -> str:

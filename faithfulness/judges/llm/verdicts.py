@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
@@ -31,6 +32,11 @@ class Verdicts:
     async def get(self, model: Model, brief: Brief, statements: Sequence[str], meter: Meter) -> Judged:
         case, prompt = brief.case, fit(self.prompt, brief, statements)
         answers, exchange = await self._answers(model, prompt.text, len(statements), meter)
+        if answers.filtered and prompt.examples:
+            # One offensive example would otherwise block every row with its tag.
+            return await self.get(
+                model, replace(brief, needed_examples=[], spare_examples=[]), statements, meter
+            )
         judgements = []
         for id, (tag, statement) in enumerate(zip(case.tags, statements, strict=True), 1):
             item = answers.items.get(id)

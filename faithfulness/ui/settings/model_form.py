@@ -58,7 +58,7 @@ def fields(saved: JudgeSettings) -> JudgeSettings:
 
     with st.expander(_("Speed and price"), type="compact"), st.container(horizontal=True):
         concurrency = st.number_input(_("Requests at a time"), 1, 1024, start.concurrency)
-        price = _price(start.price)
+        price = _price(start.price, form)
     return replace(server, model=model, concurrency=concurrency, price=price)
 
 
@@ -104,10 +104,10 @@ def _model(server: JudgeSettings, given: str, field: str) -> str:
     return model.strip()
 
 
-def _price(given: Price | None) -> Price | None:
+def _price(given: Price | None, form: str) -> Price | None:
     labels = (_("Dollars per million tokens in"), _("Dollars per million tokens out"))
     sent, received = (
-        st.number_input(label, 0.0, value=own, format="%g", placeholder=_("From the price table"))
+        inputs.dollars(label, own, f"{label} {form}", _("From the price table"))
         for label, own in zip(labels, given or (None, None), strict=True)
     )
     if sent is None and received is None:

@@ -46,22 +46,22 @@ def api_key(base_url: str, field: str = "") -> None:
     st.text_input(_("API key"), type="password", key=field, placeholder=held, autocomplete="off", live="0ms")
 
 
-def max_cost(given: float | None = None, key: str | None = None) -> float | None:
-    """As `Order` takes it: only emptying a limit that is shown lifts it."""
-    dollars = st.number_input(
-        _("Spending limit in dollars"),
-        0.0,
-        value=given,
-        step=1.0,
-        format="%g",
-        key=key,
-        placeholder=_("No limit"),
-        help=_(
-            "For the whole run, however often it is resumed. It stops before the limit, and keeps what is done."
-        ),
-        width=220,
+def dollars(label: str, given: float | None, key: str, empty: str, help: str | None = None) -> float | None:
+    # Streamlit lets a number be emptied only if its default is None.
+    st.session_state.setdefault(key, given)
+    return st.number_input(
+        label, 0.0, value=None, step=1.0, format="%g", key=key, placeholder=empty, help=help
     )
-    return math.inf if dollars is None and given is not None else dollars
+
+
+def max_cost(given: float | None = None, key: str = "spending limit") -> float | None:
+    """As `Order` takes it: only emptying a limit that is shown lifts it."""
+    help = _(
+        "For the whole run, however often it is resumed. It stops before the limit, and keeps what is done."
+    )
+    with st.container(width=220):
+        limit = dollars(_("Spending limit in dollars"), given, key, _("No limit"), help)
+    return math.inf if limit is None and given is not None else limit
 
 
 def file(label: str, take: Callable[[bytes, str], str]) -> None:

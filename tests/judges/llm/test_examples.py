@@ -21,7 +21,7 @@ from tests.judges.llm.support import (
     rows,
     worded,
 )
-from tests.model_server import asked, prompt_of
+from tests.model_server import FILTERED, asked, prompt_of
 
 SEARCH, PRAISE = PAIR.tags
 
@@ -161,3 +161,11 @@ def test_no_text_can_end_its_field_or_add_an_item(server, text):
     assert asked(request) == {"feedback": text, "items": [{"id": 1, "tag": text, "statement": text}]}
     assert len(request["messages"][-1]["content"].splitlines()) == 4
     assert request["messages"][0] == server.requests[0]["messages"][0]
+
+
+def test_an_example_that_the_provider_filters_does_not_block_the_row(server):
+    server.misbehave = lambda request: FILTERED if "Offensive" in prompt_of(request) else None
+
+    judged = judge_one(llm_judge(server.endpoint(), examples=[Example(1, "Offensive.", SEARCH, "yes")]))
+
+    assert [(each.verdict, each.examples) for each in judged.judgements] == [("yes", ()), ("no", ())]
