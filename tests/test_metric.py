@@ -1,4 +1,6 @@
 import asyncio
+import json
+import math
 
 from ragas import Dataset, experiment
 from ragas.backends import InMemoryBackend
@@ -35,3 +37,15 @@ def test_a_ragas_experiment_gets_the_apps_scores_with_its_examples(project, mode
         == [2 / 3, 1]
     )
     assert all(verdict["reason"] in results[DESIGN_CASE]["reason"] for verdict in in_app[0]["verdicts"])
+
+
+def test_a_taggers_answer_scores_as_its_tags_do(project, model):
+    metric, answer = (
+        load_metric(),
+        {"module": "Editor", "type": "BUG", "confidence": 0.9, "reason": "It fails"},
+    )
+    scored = [{"label": "Editor", "score": 0.9}, {"label": "BUG", "score": 0.8}]
+    for response in (answer, f"```json\n{json.dumps(answer)}\n```", scored):
+        result = metric.score(user_input="", response=response, retrieved_contexts=[DESIGN_CASE])
+        assert result.value == 1 / 2
+    assert math.isnan(metric.score(user_input="", response='{"type": "BU', retrieved_contexts=["Slow"]).value)

@@ -73,6 +73,15 @@ def caveats(quality: Quality) -> list[str]:
     found = []
     if quality.unjudged:
         found.append(ngettext("{n} tag is unjudged.", "{n} tags are unjudged.", quality.unjudged))
+    if (invented := quality.invented) and invented.tags:
+        found.append(
+            _(
+                "The tagger invented {share} of its tags: {count:,} of {all:,} were not on the tag list.",
+                share=percent(share) if (share := invented.tags / invented.of) >= 0.01 else "<1%",
+                count=invented.tags,
+                all=invented.of,
+            )
+        )
     if disputed := quality.audit.disputed:
         found.append(
             ngettext(

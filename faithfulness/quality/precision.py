@@ -20,7 +20,8 @@ from faithfulness.stats.precision import (
     estimate_precision,
     estimate_recall,
 )
-from faithfulness.store import Database, reviews, runs, tags, tallies
+from faithfulness.store import Database, originals, reviews, runs, tags, tallies
+from faithfulness.store.originals import Invented
 from faithfulness.store.runs import Run, StoredRow
 from faithfulness.store.tallies import TagTally
 
@@ -67,6 +68,7 @@ class Quality:
     by_tag: Sequence[TagQuality]
     """Worst first, then those that no review speaks of."""
     mistakes: Sequence[Mistake]
+    invented: Invented | None
 
     @property
     def scored(self) -> list[TagQuality]:
@@ -182,6 +184,7 @@ def of_run(project: Project, run_id: int) -> Quality:
         footing,
         sorted(map(of_tag, {*by_tag, *recalls.by_tag} & tag_list.keys()), key=_worst_first),
         found,
+        project.read(originals.invented, run_id),
     )
 
 

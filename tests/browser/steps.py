@@ -28,6 +28,13 @@ def go_to(page, name, title=None):
     settle(page)
 
 
+def go_to_import(page):
+    go_to(page, "Runs")
+    if not page.locator("input[type=file]").count():  # Without runs, it is open already.
+        button(page, "Import a file").click()
+        sees(page, "Upload a file")
+
+
 def button(within, name):
     return within.get_by_role("button", name=name).filter(visible=True)
 

@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.steps import as_csv, button, enter, go_to, open_demo, sees, upload
+from tests.browser.steps import as_csv, button, enter, go_to, go_to_import, open_demo, sees, upload
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -58,7 +58,7 @@ def test_every_page_passes_axe(page, site, scheme):
     button(page, "An English example").click()
     button(page, "Override").first.click()
     scan("Check", re.compile("^override$"))
-    go_to(page, "Import")
+    go_to_import(page)
     upload(page, "week.csv", as_csv(("feedback", "tags"), ("打开文章就闪退", "BUG")))
     scan("Import", "Judge all rows")
     go_to(page, "Settings")

@@ -17,6 +17,7 @@ from tests.browser.steps import (
     download,
     enter,
     go_to,
+    go_to_import,
     run_card,
     sees,
     upload,
@@ -31,7 +32,7 @@ ROWS = [(f"第{number}条：打开文章就闪退", "BUG") for number in range(3
 
 
 def import_rows(page, name, start="Judge all rows"):
-    go_to(page, "Import")
+    go_to_import(page)
     upload(page, f"{name}.csv", as_csv(("feedback", "tags"), *ROWS))
     button(page, start).click()
     return run_card(page, name)

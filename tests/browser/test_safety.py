@@ -20,6 +20,7 @@ from tests.browser.steps import (
     download,
     enter,
     go_to,
+    go_to_import,
     run_card,
     sees,
     tag_card,
@@ -112,7 +113,7 @@ def test_markup_in_any_name_text_or_reply_takes_no_effect(page, site, data, llm)
     check(page, marked("refused"), "BUG")
     stays_text("error")
 
-    go_to(page, "Import")
+    go_to_import(page)
     upload(
         page,
         "![i](bait) <img src=bait>.csv",
@@ -175,7 +176,7 @@ def test_with_the_local_judge_the_app_starts_and_works_without_a_network(page, t
         check(page, DESIGN_CASE, "关注列表, BUG")
         button(tag_card(page, "BUG"), "Override").click()
         sees(page, re.compile("^override$"))
-        go_to(page, "Import")
+        go_to_import(page)
         upload(page, "week.csv", as_csv(("feedback", "tags"), ("打开文章就闪退", "BUG")))
         button(page, "Judge all rows").click()
         expect(page.get_by_text("Judged", exact=True)).to_be_visible()

@@ -104,8 +104,7 @@ class TagFaithfulness(Faithfulness):
         try:
             if not (feedback := "\n".join(_texts(retrieved_contexts))).strip():
                 raise UserError(_("The row has no feedback."))
-            tags = _texts(response)
-            cell = tags[0] if isinstance(response, str) else json.dumps(tags, ensure_ascii=False)
+            cell = _answer(response)
             if not self._tags_in(cell):
                 raise UserError(_("The row has no tags."))
             row.language = language_of(feedback)
@@ -154,6 +153,17 @@ class TagFaithfulness(Faithfulness):
         return tuple(
             dict.fromkeys(known.get(tag_key(name)) or Tag(name) for name in parse_tags(response, known))
         )
+
+
+def _answer(response: object) -> str:
+    """As a file's cell would hold it. A data frame may hold the tagger's JSON already parsed."""
+    if isinstance(response, str):
+        return _texts(response)[0]
+    parts = (
+        list(response) if isinstance(response, Iterable) and not isinstance(response, dict) else [response]
+    )
+    answer = [part for part in parts if isinstance(part, dict | list | tuple)] or _texts(parts)
+    return json.dumps(answer, ensure_ascii=False, default=str)
 
 
 def _texts(value: object) -> list[str]:
