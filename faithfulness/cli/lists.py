@@ -86,15 +86,16 @@ def reviews() -> None:
 
 @reviews.command("import")
 @click.argument("file", type=FILE)
-def import_reviews(file: Path) -> None:
+@click.option(
+    "--reviewer", default="", metavar="NAME", help="For lines that name nobody. By default, the file's name."
+)
+def import_reviews(file: Path, reviewer: str) -> None:
     """Columns: feedback, then tag and verdict, or right_tags. Optionally reason and reviewer."""
-    from faithfulness.files.reviews import read_reviews
-    from faithfulness.review import review_import
-    from faithfulness.store.tags import ids_by_key
+    from faithfulness.review import review_file
 
     with project_to_write() as project:
-        given = read_reviews(contents(file), file.name, project.read(ids_by_key))
-        say(f"{len(given):,} reviews read, {review_import.import_reviews(project, given):,} new.")
+        receipt = review_file.take(project, contents(file), file.name, reviewer.strip())
+        say("\n".join([f"{receipt.read:,} reviews read, {receipt.new:,} new.", *receipt.remarks]))
 
 
 @reviews.command("export")

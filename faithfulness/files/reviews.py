@@ -1,6 +1,8 @@
 """Reviews as a file."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 
@@ -35,6 +37,7 @@ _FIELDS = {
     "state": ("state", "examplestate 示例状态"),
     "replaces": ("replaces",),
     "blind": ("blind", "盲审"),
+    "outdated": ("outdated", "已过时"),
     "right_tags": ("righttags", "correcttags truetags goldtags gold 正确标签 正確標籤 人工标签"),
     "later_tags": ("latertags",),
 }
@@ -47,11 +50,14 @@ _STATES: dict[str, ExampleState | None] = {
     "置顶": "pinned",
     "停用": "retired",
 }
+_COPY_NUMBER = re.compile(r"\s*\(\d+\)(?=\.\w+$)")  # As a browser adds it to a second download.
 _REPLACES: dict[str, Replaces] = {"all": "all", "none": "none"}
 
 
-def read_reviews(data: bytes, name: str, known: Collection[str] = ()) -> list[Review | RightTags]:
-    """A line holds a tag and its verdict, or all the right tags. One without a reviewer is credited to the file.
+def read_reviews(
+    data: bytes, name: str, known: Collection[str] = (), reviewer: str = ""
+) -> list[Review | RightTags]:
+    """A line holds a tag and its verdict, or all the right tags. One that names nobody is `reviewer`'s, or the file's.
 
     `known` is as for `parse_tags`.
     """
@@ -61,20 +67,23 @@ def read_reviews(data: bytes, name: str, known: Collection[str] = ()) -> list[Re
     table = as_fields(found, _FIELDS, ["feedback"] if takes_complete else ["feedback", "tag", "verdict"])
     position = table.header.index("time")
     times = DateColumn(cells[position] for _number, cells in table.lines)
-    file = storable(PureWindowsPath(name).name)  # This flavour of path splits at either slash.
+    # This flavour of path splits at either slash.
+    by_default = storable(reviewer or _COPY_NUMBER.sub("", PureWindowsPath(name).name))
     reviews: list[Review | RightTags] = []
     seen: set[str] = set()
 
     def add(cells: dict[str, str]) -> None:
         if not cells["feedback"].strip():
             raise UserError(_("The feedback is missing. Fill it in, or delete the row."))
-        reviewer = cells["reviewer"].strip() or file
+        reviewer = cells["reviewer"].strip() or by_default
         time = _utc(times.read(cells["time"])) if cells["time"].strip() else ""
         blind = yes_or_no(cells["blind"]) is not False
         of_one_tag = takes_verdicts and cells["tag"].strip() and not cells["right_tags"].strip()
         if of_one_tag or not takes_complete:
-            reviews.append(review := _review(cells, reviewer, time, blind))
-            count_tags(seen, [review.tag])
+            review = _review(cells, reviewer, time, blind)
+            names = _listed_tags(review.tag, known)
+            reviews.extend(replace(review, tag=name) for name in names)
+            count_tags(seen, names)
         else:
             right = parse_tags(cells["right_tags"], known)
             later = split_names(cells["later_tags"])
@@ -95,6 +104,14 @@ def _cell(review: Review | RightTags, field: str) -> Cell:
     if field == "later_tags":
         return json_line(value).strip() if value else None  # Too many, perhaps, for `parse_tags`.
     return list(value) if isinstance(value, tuple) else value
+
+
+def _listed_tags(cell: str, known: Collection[str]) -> Sequence[str]:
+    """A cell is one tag, separators and all, unless it is several of the listed ones."""
+    if not known or tag_key(cell) in known:
+        return [cell]
+    names = parse_tags(cell, known)
+    return names if names and all(tag_key(name) in known for name in names) else [cell]
 
 
 def _fit(header: Sequence[str]) -> int:
@@ -125,6 +142,7 @@ def _review(cells: dict[str, str], reviewer: str, time: str, blind: bool) -> Rev
         state=_STATES[state],
         replaces=_REPLACES.get(tag_key(cells["replaces"]), "own"),
         blind=blind,
+        outdated=bool(yes_or_no(cells["outdated"])),
     )
 
 

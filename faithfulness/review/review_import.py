@@ -1,7 +1,8 @@
-"""Reviews from a file. Importing one twice changes nothing."""
+"""Reviews from a file. Importing one twice changes nothing, unless a definition has changed in between."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from faithfulness.decisions import SavedReview, current_reviews
@@ -9,10 +10,13 @@ from faithfulness.domain import Review, RightTags, Verdict
 from faithfulness.project import Project
 from faithfulness.store import Database, complete_reviews, feedback, reviews, tags
 from faithfulness.store.complete_reviews import NewCompleteReview
+from faithfulness.store.database import now
 from faithfulness.store.reviews import NewReview, Pair
 from faithfulness.text import tag_key
 
 _IMPORT = "import "
+_FURTHEST_ZONE = timedelta(hours=14)
+_INSTANT = timedelta(microseconds=1)
 
 
 def import_reviews(project: Project, given: Sequence[Review | RightTags]) -> int:
@@ -20,14 +24,14 @@ def import_reviews(project: Project, given: Sequence[Review | RightTags]) -> int
     with project.writing() as db:
         tag_ids = _add_tags(db, given)
         ids = {text: id for text, (id, _first) in feedback.add(db, (r.feedback for r in given)).items()}
-        saved = reviews.history(db, ids.values())
-        paired = [((ids[r.feedback], tag_ids[r.tag]), r) for r in given if isinstance(r, Review)]
-        in_order = sorted((r for r in given if isinstance(r, RightTags)), key=lambda r: (not r.time, r.time))
-        lists = {(ids[r.feedback], r.reviewer): r for r in in_order}
-        new_lists = _new_lists(db, lists, tag_ids, saved)
+        in_order = sorted(given, key=lambda r: (not r.time, r.time))
+        paired = [((ids[r.feedback], tag_ids[r.tag]), r) for r in in_order if isinstance(r, Review)]
+        lists = {(ids[r.feedback], r.reviewer): r for r in in_order if isinstance(r, RightTags)}
+        past = _Past(db, ids.values())
+        new_lists = [(id, r) for (id, _by), r in lists.items() if not past.has_list(id, r, tag_ids)]
         # Only a reviewer's last word says whether the file has news. Their earlier ones go into the history with it.
         last_words = {(pair, r.reviewer, r.time): r for pair, r in paired}
-        news = {key for key, review in last_words.items() if not _known(review, saved.get(key[0], []))}
+        news = {key for key, review in last_words.items() if not past.has(key[0], review)}
         new = [(pair, r) for pair, r in paired if (pair, r.reviewer, r.time) in news]
         # A complete review says no to each tag that its own action is silent on.
         completed = {id for id, _review in new_lists}
@@ -36,12 +40,86 @@ def import_reviews(project: Project, given: Sequence[Review | RightTags]) -> int
         reviews.append(
             db,
             _IMPORT + uuid4().hex,
-            [*_implied(db, new_lists, tag_ids, paired), *(_to_save(pair, r) for pair, r in beside)],
+            [
+                *_implied(db, new_lists, tag_ids, paired),
+                *(_to_save(p, r, past.date(p, r)) for p, r in beside),
+            ],
             complete=[_complete(id, review, known) for id, review in new_lists],
         )
         # An old export must not restore what has been retired since.
         _set_states(db, new + [(pair, review) for pair, review in paired if review.state != "active"])
     return len(new) + len(new_lists)
+
+
+class _Past:
+    """What has been said of a file's feedback before."""
+
+    def __init__(self, db: Database, feedback_ids: Iterable[int]) -> None:
+        ids = set(feedback_ids)
+        live, self._revisions, self._now = tags.by_id(db), tags.revisions(db), now()
+        self._complete = complete_reviews.of_feedback(db, ids)
+        self._said: defaultdict[int, dict[int, list[SavedReview]]] = defaultdict(dict)
+        for (id, tag_id), history in reviews.history(db, ids).items():
+            if tag_id in live:
+                self._said[id][tag_id] = [review for review in history if not review.undone]
+
+    def has(self, pair: Pair, review: Review) -> bool:
+        """One without a time counts as made now: it may repeat an earlier file's, but not over a later correction."""
+        history = self._said[pair[0]].get(pair[1], [])
+        if review.time:
+            return _among(review, history)
+        own = [other for other in current_reviews(history) if other.reviewer == review.reviewer]
+        if own and all(map(_imported, own)):
+            return _among(review, [other for other in own if review.outdated or not self._outdated(other)])
+        return _among(review, history)
+
+    def has_list(self, id: int, review: RightTags, tag_ids: Mapping[str, int]) -> bool:
+        earlier = [other for other in self._complete.get(id, []) if other.reviewer == review.reviewer]
+        if any(other.time == review.time for other in earlier):
+            return True
+        if not any(other.action.startswith(_IMPORT) for other in earlier):
+            return False
+        last = {
+            tag_id: other
+            for tag_id, history in self._said[id].items()
+            for other in history
+            if other.reviewer == review.reviewer and _imported(other)
+        }
+        was_right = {tag_id for tag_id, other in last.items() if other.verdict == "yes"}
+        same = was_right == {tag_ids[name] for name in review.right_tags}
+        return same and not any(map(self._outdated, last.values()))
+
+    def date(self, pair: Pair, review: Review) -> str:
+        """A time that lies ahead is in an unknown zone. It yields to any correction that may have come after it."""
+        if not review.time:
+            return ""
+        earliest = _before(review.time, _FURTHEST_ZONE) if review.time > self._now else review.time
+        later = [
+            _before(other.time, _INSTANT)
+            for other in self._said[pair[0]].get(pair[1], [])
+            if other.reviewer == review.reviewer or other.replaces == "all"
+            if (other.stated_at > review.time if _imported(other) else other.time > earliest)
+        ]
+        return min([review.time, *later])
+
+    def _outdated(self, review: SavedReview) -> bool:
+        return review.tag_revision < self._revisions[review.tag_id]
+
+
+def _imported(review: SavedReview) -> bool:
+    return review.action.startswith(_IMPORT)
+
+
+def _before(time: str, by: timedelta) -> str:
+    return (datetime.fromisoformat(time) - by).isoformat(timespec="microseconds")
+
+
+def _among(review: Review, saved: Sequence[SavedReview]) -> bool:
+    return any(
+        (other.reviewer, other.verdict, other.reason) == (review.reviewer, review.verdict, review.reason)
+        and review.time in ("", other.time, other.stated_at)
+        for other in saved
+    )
 
 
 def _add_tags(db: Database, given: Sequence[Review | RightTags]) -> dict[str, int]:
@@ -55,33 +133,6 @@ def _complete(feedback_id: int, review: RightTags, known: Mapping[str, int]) -> 
     later = (known[key] for name in review.later_tags if (key := tag_key(name)) in known)
     last_tag_id = min((id - 1 for id in later), default=None)
     return NewCompleteReview(feedback_id, review.reviewer, review.blind, review.time, last_tag_id)
-
-
-def _new_lists(
-    db: Database,
-    lists: Mapping[tuple[int, str], RightTags],
-    tag_ids: Mapping[str, int],
-    saved: Mapping[Pair, Sequence[SavedReview]],
-) -> list[tuple[int, RightTags]]:
-    earlier = complete_reviews.of_feedback(db, (id for id, _reviewer in lists))
-    raised = defaultdict(set)
-    for id, tag_id in saved:
-        raised[id].add(tag_id)
-
-    def known(id: int, review: RightTags) -> bool:
-        times = [other.time for other in earlier.get(id, []) if other.reviewer == review.reviewer]
-        if review.time or not times:
-            return review.time in times
-        right = {tag_ids[name] for name in review.right_tags}
-        for tag_id in right | raised[id]:
-            history = saved.get((id, tag_id), [])
-            own = [other for other in history if other.reviewer == review.reviewer and not other.undone]
-            by_a_file = [other.verdict for other in own if other.action.startswith(_IMPORT)] or ["no"]
-            if (tag_id in right) != (by_a_file[-1] == "yes"):
-                return False
-        return True
-
-    return [(id, review) for (id, _reviewer), review in lists.items() if not known(id, review)]
 
 
 def _implied(
@@ -113,26 +164,9 @@ def _implied(
                 )
 
 
-def _to_save(pair: Pair, r: Review) -> NewReview:
-    return NewReview(
-        *pair, r.reviewer, r.verdict, r.reason, r.statement, r.added, r.override, r.replaces, r.time, r.blind
-    )
-
-
-def _known(review: Review, history: Sequence[SavedReview]) -> bool:
-    """One without a time counts as made now, so it may repeat an earlier file's, but not over a later correction."""
-    own = [other for other in current_reviews(history) if other.reviewer == review.reviewer]
-    last_said_by_a_file = bool(own) and all(other.action.startswith(_IMPORT) for other in own)
-    return _among(review, own if last_said_by_a_file and not review.time else history)
-
-
-def _among(review: Review, saved: Sequence[SavedReview]) -> bool:
-    return any(
-        (other.reviewer, other.verdict, other.reason) == (review.reviewer, review.verdict, review.reason)
-        and review.time in ("", other.time)
-        and not other.undone
-        for other in saved
-    )
+def _to_save(pair: Pair, r: Review, time: str) -> NewReview:
+    said = (r.reviewer, r.verdict, r.reason, r.statement, r.added, r.override, r.replaces)
+    return NewReview(*pair, *said, time, r.blind, outdated=r.outdated, stated_at=r.time)
 
 
 def _set_states(db: Database, paired: Sequence[tuple[Pair, Review]]) -> None:

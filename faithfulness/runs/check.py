@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from faithfulness import limits
-from faithfulness.domain import DEFAULT_QUESTION, Example, Row, Tag
+from faithfulness.domain import DEFAULT_QUESTION, Example, Row, Rule, Tag
 from faithfulness.errors import UserError
 from faithfulness.files.cells import storable
 from faithfulness.files.tag_cells import parse_answer
@@ -11,9 +11,9 @@ from faithfulness.i18n import _
 from faithfulness.judges.base import Exchange
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project
-from faithfulness.runs import importing, results
-from faithfulness.runs.judging import Order
-from faithfulness.store import examples, judgements, runs, tags
+from faithfulness.runs import catalogue, importing, results
+from faithfulness.runs.judging import OnProgress, Order
+from faithfulness.store import examples, judgements, rules, runs, tags
 from faithfulness.store.judgements import SavedJudgement
 
 
@@ -65,11 +65,31 @@ def typed_row(project: Project, feedback: str, tag_names: str) -> Row:
     return Row("1", storable(feedback).strip(), names, predictions=predicted)
 
 
-def check(project: Project, feedback: str, tag_names: str, question: str, judge: JudgeSettings) -> int:
-    """Judge a paste, and return its run's id."""
+def takes_samples(project: Project) -> bool:
+    """A sample brings its own tags, which have no place on a team's real list."""
+    ours = {tag.name for sample in (CHINESE_SHOWCASE, ENGLISH_SHOWCASE) for tag in sample.tags}
+    with project.reading() as db:
+        return not runs.newest_first(db, limit=1) and all(tag.name in ours for tag in tags.by_id(db).values())
+
+
+def check(
+    project: Project,
+    feedback: str,
+    tag_names: str,
+    question: str,
+    judge: JudgeSettings,
+    while_waiting: OnProgress | None = None,
+) -> int:
+    """Judge a paste, and return its run's id. Whatever `while_waiting` raises cancels it, and nothing is kept."""
     rows, question = [typed_row(project, feedback, tag_names)], question.strip() or DEFAULT_QUESTION
     imported = importing.open_or_create(project, rows, judge, question=question, pasted=True)
-    return importing.judge(project, imported, Order(judge)).id
+    run_id = imported.run.id
+    try:
+        return importing.judge(project, imported, Order(judge, on_progress=while_waiting)).id
+    except BaseException:
+        if project.read(judgements.counts, run_id).due:
+            catalogue.delete(project, run_id, tags_too=imported.new_tags)
+        raise
 
 
 def checked(project: Project, run_id: int) -> Checked | None:
@@ -81,13 +101,15 @@ def checked(project: Project, run_id: int) -> Checked | None:
     return next((Checked(run, case) for case in cases.values()), None)
 
 
-def recent(project: Project, limit: int = 8) -> list[Checked]:
-    with project.reading() as db:
-        latest = runs.newest_first(db, pasted=True, limit=limit)
-    return [found for run in latest if (found := checked(project, run.id))]
+def earlier(project: Project) -> list[int]:
+    """The run ids of all checks, the newest first."""
+    return [run.id for run in project.read(runs.newest_first, pasted=True) if run.rows]
 
 
-def evidence(project: Project, judgement: SavedJudgement) -> tuple[list[Example], Exchange | None]:
-    """The examples that a judgement saw, and its prompt and reply."""
+def evidence(
+    project: Project, judgement: SavedJudgement
+) -> tuple[list[Example], list[Rule], Exchange | None]:
+    """The examples and rules that a judgement saw, and its prompt and reply."""
     with project.reading() as db:
-        return examples.by_ids(db, judgement.examples), judgements.exchange(db, judgement.exchange_id or 0)
+        exchange = judgements.exchange(db, judgement.exchange_id or 0)
+        return examples.by_ids(db, judgement.examples), rules.by_ids(db, judgement.rules), exchange

@@ -64,11 +64,11 @@ class TagResult:
 
     @property
     def statement(self) -> str:
-        if self.judgement and self.judgement.statement and not self.tag.reworded:
+        """The one that was judged, even if it has been reworded since."""
+        if self.judgement and self.judgement.statement:
             return self.judgement.statement
         language = language_of(self.feedback)
-        written = self.judgement.statement if self.judgement else ""
-        return self.tag.reworded.get(language) or written or plain_statement(self.tag, language)
+        return self.tag.reworded.get(language) or plain_statement(self.tag, language)
 
     @property
     def tagger_said(self) -> str:

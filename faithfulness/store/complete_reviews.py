@@ -23,6 +23,7 @@ class NewCompleteReview(NamedTuple):
 class SavedCompleteReview(NamedTuple):
     reviewer: str
     time: str
+    action: str
 
 
 def add(db: Database, action: str, new: Iterable[NewCompleteReview]) -> None:
@@ -68,12 +69,12 @@ def spell_out(db: Database, feedback_ids: Iterable[int]) -> list[tuple[int, int]
 def of_feedback(db: Database, feedback_ids: Iterable[int]) -> dict[int, list[SavedCompleteReview]]:
     """Those not undone."""
     found = defaultdict(list)
-    for id, reviewer, time in db.execute(
-        """SELECT feedback_id, reviewer, created_at FROM standing_complete_reviews
+    for id, *saved in db.execute(
+        """SELECT feedback_id, reviewer, created_at, action FROM standing_complete_reviews
            WHERE feedback_id IN (SELECT value FROM json_each(?)) ORDER BY id""",
         [listed(feedback_ids)],
     ):
-        found[id].append(SavedCompleteReview(reviewer, time))
+        found[id].append(SavedCompleteReview(*saved))
     return dict(found)
 
 

@@ -21,8 +21,15 @@ def add(db: Database, texts: Iterable[str]) -> dict[str, tuple[int, str]]:
     return {text: stored[key] for text, key in keys.items()}
 
 
+def ids(db: Database, texts: Iterable[str]) -> dict[str, int]:
+    """Of those that are stored."""
+    keys = {text: digest(fold(text)) for text in dict.fromkeys(texts)}
+    stored = _by_key(db, sorted(set(keys.values())))
+    return {text: stored[key][0] for text, key in keys.items() if key in stored}
+
+
 def find(db: Database, text: str) -> int | None:
-    return next((id for id, _text in _by_key(db, [digest(fold(text))]).values()), None)
+    return ids(db, [text]).get(text)
 
 
 def texts(db: Database, ids: Iterable[int]) -> dict[int, str]:

@@ -152,6 +152,11 @@ def set_priorities(db: Database, run_id: int, values: Iterable[tuple[float, int]
     )
 
 
+def in_any_run(db: Database, feedback_ids: Iterable[int]) -> set[int]:
+    sql = "SELECT feedback_id FROM cases WHERE feedback_id IN (SELECT value FROM json_each(?))"
+    return {id for (id,) in db.execute(sql, [listed(feedback_ids)])}
+
+
 def rows_of(db: Database, run_id: int, feedback_ids: Iterable[int]) -> dict[int, tuple[int, int]]:
     """The number of each feedback's first row, and how many rows repeat it."""
     found = db.execute(

@@ -1,9 +1,8 @@
 """What belongs to one browser tab: its project, language, reviewer and keys."""
 
-import getpass
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from secrets import token_hex
 from typing import cast
 from urllib.parse import quote, unquote
 
@@ -70,10 +69,10 @@ def named_reviewer() -> str:
 
 
 def reviewer() -> str:
-    """Until a name is given, whoever sits at this machine."""
-    with suppress(OSError, KeyError):  # A container's user may have no name.
-        return named_reviewer() or getpass.getuser()
-    return "anonymous"
+    """Until a name is given, one of this browser's own, so that two guests do not replace each other's reviews."""
+    if not (named_reviewer() or remembered("guest")):
+        remember("guest", f"guest-{token_hex(2)}")
+    return named_reviewer() or remembered("guest")
 
 
 def remembered(name: str) -> str:

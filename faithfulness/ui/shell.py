@@ -11,7 +11,7 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.runs import startup
 from faithfulness.ui import access, projects, session
-from faithfulness.ui.widgets import actions, links, show
+from faithfulness.ui.widgets import actions, links, name, show
 
 _STYLE = Path(__file__).with_name("style.css")
 
@@ -36,6 +36,7 @@ def run(page: Callable[[], None], signed_in: str | None) -> None:
             _sidebar(signed_in)
         with show.slot("messages"):
             actions.show_messages()
+        name.ask_whose()
         startup.warm_up(session.workspace())
         page()
     except UserError as error:
@@ -62,8 +63,7 @@ def _sidebar(signed_in: str | None) -> None:
         show.text(_("Signed in as {name}", name=signed_in), "quiet")
         access.sign_out_button()
     else:
-        st.session_state["name"] = session.reviewer()
-        st.text_input(_("Your name"), key="name", max_chars=60, on_change=_keep, args=("reviewer", "name"))
+        name.field()
     st.session_state["language"] = session.language()
     st.segmented_control(
         "Language · 语言",
@@ -71,12 +71,7 @@ def _sidebar(signed_in: str | None) -> None:
         format_func={"en": "English", "zh": "中文"}.__getitem__,
         key="language",
         required=True,
-        on_change=_keep,
-        args=("language", "language"),
+        on_change=lambda: session.remember("language", st.session_state["language"]),
         label_visibility="collapsed",
     )
     session.write_cookies()
-
-
-def _keep(name: str, key: str) -> None:
-    session.remember(name, st.session_state[key])

@@ -1,79 +1,21 @@
 import streamlit as st
 
-from faithfulness.domain import DEFAULT_QUESTION
-from faithfulness.errors import UserError
-from faithfulness.files.tag_cells import join_tags
 from faithfulness.i18n import _
-from faithfulness.library import tag_list
 from faithfulness.runs import check
 from faithfulness.text import shorten
 from faithfulness.ui import session
-from faithfulness.ui.check import verdicts
-from faithfulness.ui.widgets import empty, inputs, links, loading, show
+from faithfulness.ui.check import paste, verdicts
+from faithfulness.ui.widgets import actions, empty, erasures, links, show
 from faithfulness.ui.widgets.actions import on
 
-project, judge, state = session.project(), session.judge(), st.session_state
-checked = check.checked(project, links.number("run") or 0)
-
-
-def fill(feedback: str, tags: list[str]) -> None:
-    state.update(feedback=feedback, tags=join_tags(tags))
-
-
-def try_sample(sample: check.Showcase) -> None:
-    tag_list.import_tags(project, sample.tags, only_new=True)
-    fill(sample.feedback, [tag.name for tag in sample.tags])
-    state["check now"] = True
-
-
-def reopen(earlier: check.Checked) -> None:
-    links.put("run", str(earlier.run.id))
-    fill(earlier.case.feedback, [result.tag.name for result in earlier.case.tags])
-    state["question"] = earlier.run.question
-
-
-if checked and "feedback" not in state:
-    reopen(checked)
+project, judge = session.project(), session.judge()
+erased = project.revision().erasures
 
 st.title(_("Are these tags right?"))
 
-with st.form("check", border=False), st.container(gap="xsmall"):
-    left, right = st.columns([3, 2])
-    feedback = left.text_area(
-        _("Feedback"), key="feedback", height=68, persist_state="session", placeholder=_("What a user wrote")
-    )
-    tags = right.text_area(
-        _("Predicted tags"), key="tags", height=68, persist_state="session", placeholder=_("Editor, BUG")
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.form_submit_button(_("Check tags"), type="primary")
-        question = inputs.question(state.get("question", DEFAULT_QUESTION))
-        if judge.asks_a_model:
-            show.text(
-                _("Judged by {model} at {address}.", model=judge.model, address=judge.base_url), "quiet"
-            )
-        else:
-            show.text(_("The local judge is a small, private model that learns from your reviews."), "quiet")
-            links.link("settings", _("Connect a stronger model"), "settings")
-
-with show.slot("judging"):
-    if pressed or state.pop("check now", False):
-        try:
-            if not judge.asks_a_model:
-                loading.wait()
-            with st.spinner(_("Judging…"), show_time=True):
-                run_id = check.check(project, feedback, tags, question, judge)
-            checked = check.checked(project, run_id)
-        except UserError as error:
-            show.notice(str(error), "error")
-            checked = None
-        links.put("run", str(checked.run.id) if checked else None)
-    elif not checked and not judge.asks_a_model:
-        loading.watch()
-
-if checked:
-    verdicts.draw(project, checked)
-else:
+if checked := paste.draw(project, judge, erased):
+    verdicts.draw(project, checked, judge)
+elif check.takes_samples(project):
     with st.container(border=True):
         st.write(_("Nothing at hand? Try one of these."))
         with st.container(horizontal=True):
@@ -81,13 +23,17 @@ else:
                 (_("A Chinese example"), ":material/translate:", check.CHINESE_SHOWCASE),
                 (_("An English example"), ":material/chat:", check.ENGLISH_SHOWCASE),
             ):
-                st.button(label, icon=icon, on_click=on(try_sample, sample))
+                st.button(label, icon=icon, on_click=on(paste.try_sample, project, sample))
             empty.demo_button()
 
-if earlier := [other for other in check.recent(project) if not checked or other.run.id != checked.run.id]:
-    st.header(_("Earlier checks"), anchor=False)
+if earlier := [id for id in check.earlier(project) if not checked or id != checked.run.id]:
+    with show.section(_("Earlier checks")):
+        ids = actions.paged(earlier, 8, "earlier checks")
     with st.container(gap="xsmall"):
-        for other in earlier:
+        for other in filter(None, (check.checked(project, id) for id in ids)):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.button(_("Open"), key=f"open-{other.run.id}", size="medium", on_click=on(reopen, other))
+                reopen = on(links.put, "run", str(other.run.id))
+                st.button(_("Open"), key=f"open-{other.run.id}", size="medium", on_click=reopen)
                 show.line(shorten(other.case.feedback, 80), show.quiet(verdicts.score_line(other.case)))
+
+erasures.watch(project, erased)

@@ -4,7 +4,7 @@ from faithfulness.i18n import _
 from faithfulness.store import audits
 from faithfulness.ui import session
 from faithfulness.ui.review import desk, filters, table
-from faithfulness.ui.widgets import actions, audit_controls, empty, links, show
+from faithfulness.ui.widgets import actions, audit_controls, empty, links, name, show
 
 project = session.project()
 
@@ -31,14 +31,7 @@ if layout == "table":
     table.draw(project, view.filter)
 
 if not session.named_reviewer():
-    with st.form("who"):
-        st.write(_("Your name goes on each review, so that a team can tell whose is whose."))
-        st.text_input(_("Who is reviewing?"), key="given name", max_chars=60, required=True)
-        st.form_submit_button(
-            _("Start reviewing"),
-            type="primary",
-            on_click=lambda: session.remember("reviewer", st.session_state["given name"]),
-        )
+    name.form()
 elif layout == "one":
     if view.blind:
         which = (

@@ -1,32 +1,35 @@
-"""A checked feedback's verdicts with their controls, and its history."""
+"""A checked feedback's verdicts, what they rest on, and its history."""
 
 import streamlit as st
 
-from faithfulness.domain import Verdict, crowded_kinds
+from faithfulness.domain import crowded_kinds
 from faithfulness.i18n import _, ngettext
-from faithfulness.library import tag_list
+from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project
-from faithfulness.review import reviewing
 from faithfulness.runs import catalogue, check
 from faithfulness.runs.results import CaseResult, TagResult
-from faithfulness.store import reviews
+from faithfulness.store import tags
 from faithfulness.store.judgements import SavedJudgement
-from faithfulness.text import language_of, shorten
-from faithfulness.ui import session
-from faithfulness.ui.widgets import actions, history, show
+from faithfulness.text import shorten
+from faithfulness.ui.check import controls, paste
+from faithfulness.ui.widgets import history, links, opinions, show
 from faithfulness.ui.widgets.actions import on
 
 
 def score_line(case: CaseResult) -> str:
     if case.score is None:
         return _("No score. {why}", why=case.no_score_because)
-    supported = sum(result.verdict == "yes" for result in case.tags)
-    return ngettext(
-        "{yes} of {n} tag supported", "{yes} of {n} tags supported", len(case.tags), yes=supported
-    )
+    told = [result for result in case.tags if not opinions.is_a_lean(result)]
+    if not told:
+        return _("Can't tell yet")
+    supported = sum(result.verdict == "yes" for result in told)
+    score = ngettext("{yes} of {n} tag supported", "{yes} of {n} tags supported", len(told), yes=supported)
+    if leans := len(case.tags) - len(told):
+        return _("{score}; can't tell {count} yet", score=score, count=leans)
+    return score
 
 
-def draw(project: Project, checked: check.Checked) -> None:
+def draw(project: Project, checked: check.Checked, judge: JudgeSettings) -> None:
     case = checked.case
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -40,11 +43,15 @@ def draw(project: Project, checked: check.Checked) -> None:
             key = f"{checked.run.id}-{result.tag.id}"
             with st.container(border=True, key=f"tag-{key}", horizontal=True):
                 with st.container(gap="xxsmall"):
-                    _opinions(result)
-                    if result.judgement:
-                        _evidence(project, result.judgement)
-                with st.container(gap="xsmall", width=320):
-                    _controls(project, checked.run.id, case.id, result, key)
+                    _opinions(project, result)
+                    with st.container(horizontal=True, gap="small"):
+                        if result.judgement:
+                            _evidence(project, result.judgement)
+                        controls.make_rule(project, result, key)
+                        controls.reword(project, checked, result, key)
+                with st.container(width=320):
+                    controls.decide(project, checked, result, key)
+        _what_would_help(case, judge)
         with st.expander(_("History of this feedback"), type="compact"):
             history.draw(project, case.id)
             st.button(
@@ -53,101 +60,68 @@ def draw(project: Project, checked: check.Checked) -> None:
             )
 
 
-def _opinions(result: TagResult) -> None:
+def _tag_link(name: str, tag_id: int) -> str:
+    return show.anchor(name, links.address("tags", tag=tag_id))
+
+
+def _opinions(project: Project, result: TagResult) -> None:
     """The verdict that counts. Once people have spoken, the judge's own stands beside theirs."""
     judgement, people = result.judgement, result.decision.reviews if result.decision else ()
-    unsure = judgement and judgement.unsure and result.source == "judge"
-    rows = [
+    lean = opinions.is_a_lean(result)
+    notes = [*opinions.doubts(result), *([_("disputed")] if result.disputed else [])]
+    rows: list[list[str]] = [
         [
-            show.verdict(result.verdict),
-            show.pill(_("unsure"), "warning") if unsure else "",
-            show.pill(_("disputed"), "warning") if result.disputed else "",
-            show.strong(result.tag.name),
+            show.pill(opinions.lean(result.verdict), "warning") if lean else show.verdict(result.verdict),
+            *(show.pill(note, "warning") for note in notes),
+            show.strong(_tag_link(result.tag.name, result.tag.id)),
             show.quiet(result.statement),
         ]
     ]
     if judgement:
-        who = show.opinion(_("Judge"), judgement.verdict) if people else ""
-        rows.append([who + (judgement.reason or judgement.error)])
+        verdict = opinions.judges_verdict(judgement) if people else ""
+        rows.append(
+            [show.opinion(opinions.author(judgement), verdict) + (judgement.reason or judgement.error)]
+        )
+        better = judgement.better_tag and project.read(tags.owner_of, judgement.better_tag)
+        rows.append(
+            [
+                show.opinion(_("Fits better:"), _tag_link(judgement.better_tag, better)) if better else "",
+                show.quiet(dissent) if (dissent := opinions.dissent(result)) else "",
+            ]
+        )
+    rows.append([result.tagger_said and show.quiet(result.tagger_said)])
     for review in people:
         overrides = result.judge_verdict not in (None, review.verdict)
-        said = show.opinion(review.reviewer, review.verdict) + review.reason
+        said = show.opinion(review.reviewer, show.verdict_word(review.verdict)) + review.reason
         rows.append([said, show.pill(_("override"), "info") if overrides else ""])
     show.lines(*rows)
 
 
-def _controls(project: Project, run_id: int, feedback_id: int, result: TagResult, key: str) -> None:
-    reviewer = session.reviewer()
-    own = reviewing.own_review(result, reviewer)
-    reason_key = f"reason-{key}"
-    if reason_key not in st.session_state or st.session_state.get(f"shown-{key}") != own:
-        st.session_state.update({reason_key: own.reason if own else "", f"shown-{key}": own})
-
-    def save(verdict: Verdict) -> None:
-        typed = st.session_state.get(reason_key, "")
-        # The reason for an earlier verdict does not explain its opposite.
-        reason = "" if own and own.verdict != verdict and typed == own.reason else typed
-        if not own or result.disputed or (own.verdict, own.reason) != (verdict, reason.strip()):
-            reviewing.save(
-                project, [reviewing.review_of(result, feedback_id, reviewer, verdict, reason)], run_id
-            )
-
-    choices: list[tuple[str, str, Verdict]] = [(_("Right"), "check", "yes"), (_("Wrong"), "close", "no")]
-    if judged := result.judge_verdict:
-        choices = [
-            (_("Confirm"), "check", judged),
-            (_("Override"), "swap_horiz", "no" if judged == "yes" else "yes"),
-        ]
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        for label, icon, verdict in choices:
-            st.button(
-                label,
-                key=f"{verdict}-{key}",
-                icon=f":material/{icon}:",
-                type="primary" if own and own.verdict == verdict else "secondary",
-                size="medium",
-                width="stretch",
-                on_click=on(save, verdict),
-            )
-        # Not one out of an import or a whole row, which would take others with it.
-        alone = own and project.read(reviews.size_of, own.action) == 1
-        undo = on(project.write, reviews.undo, own.action) if own and alone else None
-        st.button(
-            _("Undo"), f"undo-{key}", icon=":material/undo:", size="medium", disabled=not undo, on_click=undo
+def _what_would_help(case: CaseResult, judge: JudgeSettings) -> None:
+    if not (leans := [result for result in case.tags if opinions.is_a_lean(result)]):
+        return
+    undefined = [_tag_link(result.tag.name, result.tag.id) for result in leans if not result.tag.definition]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.lines(
+            [_("The judge has too little to go on. Confirm or override, and it learns for rows like this.")],
+            [_("A definition would help too:"), *undefined] if undefined else [],
         )
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.text_input(
-            _("Reason"),
-            key=reason_key,
-            placeholder=_("Why? (optional)"),
-            label_visibility="collapsed",
-            max_chars=1000,
-            on_change=on(save, own.verdict) if own else "rerun",
-        )
-        _reword(project, result, f"statement-{key}")
-
-
-def _reword(project: Project, result: TagResult, key: str) -> None:
-    def save() -> None:
-        tag_list.reword(project, result.tag.id, language_of(result.feedback), st.session_state.pop(key))
-        actions.tell(_("Saved. The next check of this tag uses it."))
-
-    with (
-        actions.popover(_("Reword"), "edit", closes_with=(key, result.statement), quiet=True),
-        st.form(f"form-{key}", border=False),
-    ):
-        st.text_area(_("Statement"), result.statement, key=key, max_chars=1000, width=420)
-        st.caption(_("Used for this tag from now on. Leave it empty to let the judge word it."))
-        st.form_submit_button(_("Save statement"), on_click=on(save))
+        if not judge.asks_a_model:
+            st.button(_("Ask a language model"), icon=":material/power:", on_click=paste.connect)
 
 
 def _evidence(project: Project, judgement: SavedJudgement) -> None:
-    examples, exchange = check.evidence(project, judgement)
+    examples, rules, exchange = check.evidence(project, judgement)
     label = ngettext("What the judge saw: {n} example", "What the judge saw: {n} examples", len(examples))
+    if rules:
+        label += " · " + ngettext("{n} rule", "{n} rules", len(rules))
     with st.expander(label, type="compact"):
+        if rules:
+            show.lines(*([show.opinion(_("Rule"), "") + rule.text] for rule in rules))
         if examples:
             rows = [
-                (shorten(e.feedback, 300), e.tag.name, show.verdict(e.verdict), e.reason) for e in examples
+                (shorten(e.feedback, 300), _tag_link(e.tag.name, e.tag.id), show.verdict(e.verdict), e.reason)
+                for e in examples
             ]
             show.table([_("Feedback"), _("Tag"), _("Verdict"), _("Reason")], rows, _("Examples"))
         else:

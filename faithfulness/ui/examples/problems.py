@@ -19,7 +19,9 @@ def draw(project: Project) -> None:
     disputes, hurting = project.read(examples.disputes), curating.hurting(project)
     opposed = curating.contradictions(project)
     if not (disputes or hurting or opposed):
-        show.notice(_("No disputes, no examples that seem to hurt, and none that contradict each other."), "success")
+        show.notice(
+            _("No disputes, no examples that seem to hurt, and none that contradict each other."), "success"
+        )
     if disputes:
         st.header(_("Disputed"), anchor=False)
         st.caption(_("These teach the judge nothing until someone settles them."))
@@ -58,6 +60,11 @@ def _dispute(project: Project, sides: list[Example]) -> None:
         show.text(sides[0].feedback)
         for side in sides:
             with st.container(horizontal=True, vertical_alignment="center"):
-                show.line(show.verdict(side.verdict), tag_links.tag(side.tag), show.quiet(side.reviewer), side.reason)
+                show.line(
+                    show.verdict(side.verdict),
+                    tag_links.tag(side.tag),
+                    show.quiet(side.reviewer),
+                    side.reason,
+                )
                 settle = on(curating.settle, project, side, sides, session.reviewer())
                 st.button(_("Settle this way"), key=f"settle {side.id}", size="medium", on_click=settle)

@@ -16,7 +16,9 @@ def draw(project: Project, tag: Tag) -> None:
         feedback = st.text_input(_("Feedback"), text)
         predicted = st.text_input(_("Predicted tags"), names, width=280)
         st.form_submit_button(_("Show the prompt"))
-    show.text(_("See the prompt that a language model would get now, with its examples. Nothing is sent."), "quiet")
+    show.text(
+        _("See the prompt that a language model would get now, with its examples. Nothing is sent."), "quiet"
+    )
     if not feedback.strip():
         return
     with st.spinner(_("Choosing examples…")):

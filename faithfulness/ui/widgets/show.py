@@ -109,8 +109,8 @@ def verdict(given: Verdict | None) -> Markup:
     return pill(verdict_word(given), "success" if given == "yes" else "error" if given == "no" else "neutral")
 
 
-def opinion(who: str, given: Verdict | None) -> Markup:
-    return Markup('<span class="tf-opinion">{} {}</span>').format(quiet(who), verdict_word(given))
+def opinion(who: str, said: str) -> Markup:
+    return Markup('<span class="tf-opinion">{} {}</span>').format(quiet(who), said)
 
 
 def share(estimate: Estimate | None, otherwise: str = "–") -> Markup:

@@ -68,7 +68,7 @@ function drawTag(desk, row, tag, index) {
   );
   // The button already shows the judge's verdict, until it is flipped.
   const judge = [tag.judgeName, verdict !== tag.judge && !tag.lean && words[tag.judge]].filter(Boolean).join(" ");
-  const asides = [tag.better && fill(words.better, { tag: tag.better }), ...(tag.asides ?? [])].filter(Boolean);
+  const asides = [tag.better && fill(words.better, { tag: tag.better }), ...tag.asides].filter(Boolean);
   const said = [
     ...(rules[tag.id] ?? []).map((rule) => drawSaying(words.rule, rule)),
     (tag.judge || tag.judgeSays) && drawSaying(judge, tag.judgeSays),

@@ -10,7 +10,7 @@ from faithfulness.quality import audit
 from faithfulness.review import desk, reviewing
 from faithfulness.review.cards import Card
 from faithfulness.runs.results import TagResult
-from faithfulness.text import language_of, shorten
+from faithfulness.text import shorten
 from faithfulness.ui.review.desk.message import Override
 from faithfulness.ui.widgets import opinions, show
 
@@ -78,7 +78,9 @@ def _tag(result: TagResult, reviewer: str, blind: bool, added: bool) -> dict[str
         "id": result.tag.id,
         "name": result.tag.name,
         "kind": result.tag.kind,
-        "meaning": result.tag.reworded.get(language_of(result.feedback)) or result.tag.definition,
+        "meaning": result.statement
+        if result.statement in result.tag.reworded.values()
+        else result.tag.definition,
         "statement": (own and own.statement) or result.statement,
         "added": added,
         "notes": [*notes, _("disputed")] if result.disputed else notes,
@@ -92,6 +94,7 @@ def _tag(result: TagResult, reviewer: str, blind: bool, added: bool) -> dict[str
             " · ".join(filter(None, [review.reviewer, show.verdict_word(review.verdict), review.reason]))
             for review in (result.decision.reviews if result.decision else ())
         ],
+        "asides": [] if blind else [opinions.dissent(result), result.tagger_said],
         **judge,
     }
 
@@ -105,7 +108,6 @@ def _judge(result: TagResult) -> dict[str, object]:
         "judgeSays": judgement.reason or judgement.error,
         "lean": opinions.is_a_lean(result) and opinions.lean(judgement.verdict),
         "better": judgement.better_tag,
-        "asides": [opinions.dissent(result)],
     }
 
 
