@@ -46,7 +46,7 @@ def footing(quality: Quality) -> str:
 def recall_headline(quality: Quality) -> str:
     if quality.recall is None:
         return _("Missed tags are not known yet")
-    return _("{share} of the tags that belong were found", share=percent(quality.recall.estimate))
+    return _("{share} of the true tags are found", share=percent(quality.recall.estimate))
 
 
 def recall_footing(quality: Quality) -> str:
@@ -60,12 +60,11 @@ def recall_footing(quality: Quality) -> str:
 
 def behind(share: Share) -> str:
     """The plain count."""
-    own = _("{hits:,} of {trials:,}", hits=share.hits, trials=share.trials)
-    if not share.borrowed:
-        return own
-    if not share.trials:
-        return _("{others:,} in other audits", others=share.borrowed)
-    return _("{own}, and {others:,} in other audits", own=own, others=share.borrowed)
+    return _("{hits:,} of {trials:,}", hits=share.hits, trials=share.trials) if share.trials else ""
+
+
+def borrowed(share: Share) -> str:
+    return _("+{rows:,} borrowed", rows=share.borrowed) if share.borrowed else ""
 
 
 def caveats(quality: Quality) -> list[str]:

@@ -36,6 +36,10 @@ class Changes:
     by_tag: Sequence[Change]
     """In the order of the counts."""
 
+    def of(self, counts: Counts) -> dict[int, Change]:
+        """By tag id. None at all if these changes are of only a part of those counts."""
+        return {change.now.tag.id: change for change in self.by_tag if self.now.scope == counts.scope}
+
     @property
     def movers(self) -> list[Change]:
         """Rises before falls, and the largest first."""
@@ -44,7 +48,8 @@ class Changes:
 
 
 def since_last(project: Project, scope: Scope) -> Changes | None:
-    """Against the week or run before, if there is one."""
+    """Against the week or run before. A first file of several weeks gives its last week against the one before."""
+    scope = _latest(project, scope)
     earlier = before(project, scope)
     return between(project, earlier[0], scope) if earlier else None
 
@@ -78,17 +83,20 @@ def between(project: Project, earlier: Scope, later: Scope) -> Changes:
 
 
 def history(project: Project, scope: Scope) -> list[Counts]:
-    """Oldest first, up to this scope. A file that spans weeks and follows no other is shown week by week."""
-    earlier = before(project, scope, _POINTS - 1)
-    if (
-        not earlier
-        and not scope.week
-        and (dated := calendar(project, project.read(runs.existing, scope.run_id)))
-    ):
-        scope = replace(scope, week=max(dated.weeks))
-        earlier = before(project, scope, _POINTS - 1)
-    found = (counts.of_scope(project, each) for each in (*reversed(earlier), scope))
+    """Oldest first, up to this scope. A first file of several weeks is shown week by week."""
+    scope = _latest(project, scope)
+    found = (
+        counts.of_scope(project, each) for each in (*reversed(before(project, scope, _POINTS - 1)), scope)
+    )
     return [each for each in found if each.rows]
+
+
+def _latest(project: Project, scope: Scope) -> Scope:
+    if scope.week or before(project, scope):
+        return scope
+    dated = calendar(project, project.read(runs.existing, scope.run_id))
+    # One week's file may well touch two.
+    return replace(scope, week=max(dated.weeks)) if dated and len(dated.weeks) > 2 else scope
 
 
 def _counted(rows: int, by_tag: Sequence[Count]) -> Counted:

@@ -28,7 +28,7 @@ def span(count: Count) -> str:
 
 def share(value: float) -> str:
     """Finer than other shares, since most tags are on few rows."""
-    return f"{value:.1%}" if 0 < value < 0.0995 else percent(value)
+    return f"{max(value, 0.001):.1%}".replace(".0", "") if 0 < value < 0.0995 else percent(value)
 
 
 def footing(counts: Counts) -> list[str]:
@@ -66,6 +66,8 @@ def verdict(changes: Changes) -> str:
     name = label(changes.before)
     if not changes.by_tag:
         return _("{name} has no such rows to compare with.", name=name)
+    if changes.movers and changes.now.scope.week:
+        return _("In {now}, against {name}", now=label(changes.now), name=name)
     if changes.movers:
         return _("Against {name}", name=name)
     if not changes.same_tagger and not any(c.now.interval and c.before.interval for c in changes.by_tag):
@@ -113,7 +115,7 @@ def header(changes: Changes | None) -> Sequence[str]:
 
 
 def records(counts: Counts, changes: Changes | None) -> list[list[Cell]]:
-    by_id = {change.now.tag.id: change for change in changes.by_tag} if changes else {}
+    by_id = changes.of(counts) if changes else {}
     found = []
     for count in counts.by_tag:
         ends = [round(count.interval.low), round(count.interval.high)] if count.interval else [None, None]
@@ -126,6 +128,7 @@ def records(counts: Counts, changes: Changes | None) -> list[list[Cell]]:
 
 
 def as_record(counts: Counts, changes: Changes | None) -> dict[str, object]:
+    changes = changes if changes and changes.now.scope == counts.scope else None
     return {
         "run": counts.run.name,
         "rows": counts.rows,

@@ -1,6 +1,6 @@
 """The audited rows that speak for a run: its own, and those of other audits of the same tagger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -84,7 +84,26 @@ def audited(project: Project, run: Run) -> list[Known]:
     return remembered(project, ("audited", run.id), project.read(version), find)
 
 
+def sampled_runs(project: Project) -> set[int]:
+    """The ids of the runs that have an audit, or need none. It reads none of their rows."""
+
+    def find() -> set[int]:
+        reviewed = project.read(tallies.rows_among, covered(project))
+        return project.read(tallies.audited_runs) | {
+            run.id
+            for run in project.read(runs.newest_first)
+            if reviewed.get(run.id, -1) >= NEARLY_ALL * (run.rows - run.no_feedback)
+            and not succession.is_rerun(project, run)
+        }
+
+    return remembered(project, "sampled runs", project.read(version), find)
+
+
 def footing(project: Project, run: Run) -> Footing:
+    return remembered(project, ("footing", run.id), project.read(version), lambda: _footing(project, run))
+
+
+def _footing(project: Project, run: Run) -> Footing:
     own = tuple({row.feedback_id: row for row in audited(project, run)}.values())
     before, after = succession.of_one_tagger(project, run)
     found = _borrow(project, own, before)
@@ -105,27 +124,21 @@ def labelled(rows: Sequence[Known], columns: Columns) -> Labelled:
 
 def _borrow(project: Project, own: tuple[Known, ...], nearest_first: Sequence[Run]) -> Footing:
     rows, loans = list(own), list[Loan]()
-    lenders = _lenders(project, nearest_first)
-    while len(rows) < _ENOUGH_ROWS and (lender := next(lenders, None)):
+    sampled = sampled_runs(project)
+    for run in (run for run in nearest_first if run.id in sampled):
+        if len(rows) >= _ENOUGH_ROWS:
+            break
         seen = {row.feedback_id for row in rows}
-        lent = tuple({row.feedback_id: row for row in lender[1] if row.feedback_id not in seen}.values())
+        lent = tuple(
+            {row.feedback_id: row for row in audited(project, run) if row.feedback_id not in seen}.values()
+        )
         lent = lent[: _ENOUGH_ROWS * 2 - len(rows)]
         if lent and rows and _at_odds(rows, lent):
-            return Footing(own, tuple(loans), lender[0])
+            return Footing(own, tuple(loans), run)
         if lent:
-            loans.append(Loan(lender[0], lent, 0.5 ** (len(rows) / _HALF_LIFE)))
+            loans.append(Loan(run, lent, 0.5 ** (len(rows) / _HALF_LIFE)))
             rows += lent
     return Footing(own, tuple(loans), None)
-
-
-def _lenders(project: Project, nearest_first: Sequence[Run]) -> Iterator[tuple[Run, list[Known]]]:
-    """Runs without an audit of their own are passed over before their rows are read."""
-    with project.reading() as db:
-        drawn, reviewed = tallies.audited_runs(db), tallies.rows_among(db, covered(project))
-    for run in nearest_first:
-        nearly_all = reviewed.get(run.id, 0) >= NEARLY_ALL * (run.rows - run.no_feedback)
-        if run.id in drawn or (nearly_all and not succession.is_rerun(project, run)):
-            yield run, audited(project, run)
 
 
 def _at_odds(new: Sequence[Known], old: Sequence[Known]) -> bool:

@@ -8,7 +8,7 @@ from faithfulness.domain import Tag
 from faithfulness.store import Database, feedback
 from faithfulness.store.tallies import Decided
 
-_LISTED = 8
+_LISTED = 6
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from faithfulness.project import Project
 from faithfulness.quality import audit, evidence, mistakes
 from faithfulness.quality.evidence import Footing, Known
 from faithfulness.quality.mistakes import Mistake
+from faithfulness.quality.scope import remembered
 from faithfulness.stats.precision import (
     MINIMUM_AUDIT,
     MINIMUM_PART,
@@ -102,7 +103,7 @@ class _Outcomes:
     """A run's own trials and those that it may borrow, for precision or for recall."""
 
     def __init__(self, own: Sequence[Trials], lent: Sequence[tuple[Trials, float]]) -> None:
-        self.rows = [AuditedRow(len(row), sum(each.right for each in row.values())) for row in own]
+        self.rows = _whole(own)
         self.by_tag: defaultdict[int, list[AuditedRow]] = defaultdict(list)
         for id, trial in (pair for row in own for pair in row.items()):
             self.by_tag[id].append(trial)
@@ -127,65 +128,87 @@ class _Outcomes:
 
 def of_run(project: Project, run_id: int) -> Quality:
     run = project.read(runs.existing, run_id)
-    complete, footing = evidence.audited(project, run), evidence.footing(project, run)
-    with project.reading() as db:
-        tag_list, sample, by_tag = tags.by_id(db), AuditSample(db, run_id), tallies.by_tag(db, run_id)
-        if from_audit := len(sample.rows) >= sum(bool(row.given) for row in complete):
-            given: list[Trials] = [
-                {id: sample.audited(row, [id]) for id in row.tag_ids} for row in sample.rows
-            ]
-        else:
-            given = [trials for row in complete if (trials := _given(row))]
-        ids = {row.feedback_id or 0 for row in sample.rows} | {row.feedback_id for row in complete}
-        outdated = max(sample.audit.outdated, tallies.outdated_among(db, ids))
-        reviewers, found = reviews.reviewers_of(db, ids), mistakes.among(db, sample.decided, tag_list)
-
-    lent = [(row, loan.weight) for loan in footing.loans for row in loan.rows]
-    precisions = _Outcomes(given, [(_given(row), weight) for row, weight in lent])
-    recalls = _Outcomes(list(map(_belonging, complete)), [(_belonging(row), weight) for row, weight in lent])
-    total, judged = sum(t.rows for t in by_tag.values()), sum(t.judged for t in by_tag.values())
-    rows = run.rows - run.no_feedback
-    recall = estimate_recall(recalls.rows, len(complete), rows)
-    if from_audit:
-        precision = sample.precision(run, by_tag)
-    else:
-        precision = estimate_precision(precisions.rows, Population(run.judgeable_rows, total))
-
-    def of_tag(id: int) -> TagQuality:
-        tally, own, having = (
-            by_tag.get(id, TagTally(0, 0, 0, None)),
-            precisions.by_tag[id],
-            recalls.by_tag[id],
-        )
-        right = precision and estimate_precision(
-            own, Population(tally.rows, tally.rows, tally.expected), MINIMUM_PART
-        )
-        caught = estimate_recall(having, len(complete), rows, MINIMUM_PART)
-        judges = tally.expected and tally.expected / tally.rows
-        return TagQuality(
-            tag_list[id],
-            tally.rows,
-            len(own),
-            precisions.share(id, right, judges) if tally.rows else None,
-            recalls.share(id, caught if len(complete) >= min(MINIMUM_AUDIT, rows) else None),
-        )
-
-    return Quality(
-        run,
-        total,
-        total - judged,
-        sum(tally.supported for tally in by_tag.values()) / judged if judged else None,
-        sample.audit,
-        max(len(given), len(complete)),
-        outdated,
-        reviewers,
-        _counted(precision, precisions.rows) if precision else None,
-        _counted(recall, recalls.rows) if recall else None,
-        footing,
-        sorted(map(of_tag, {*by_tag, *recalls.by_tag} & tag_list.keys()), key=_worst_first),
-        found,
-        project.read(originals.invented, run_id),
+    return remembered(
+        project, ("quality", run_id), _version(project, run), lambda: _Sampled(project, run).quality()
     )
+
+
+def overall(project: Project, run: Run) -> Estimate | None:
+    """The precision alone."""
+    return remembered(
+        project, ("precision", run.id), _version(project, run), lambda: _Sampled(project, run).precision
+    )
+
+
+def _version(project: Project, run: Run) -> object:
+    return project.read(evidence.version), run, project.read(tallies.last_judgement)
+
+
+class _Sampled:
+    """A run's audit, or its complete reviews where they are the larger fair sample."""
+
+    def __init__(self, project: Project, run: Run) -> None:
+        self._project, self._run, self._complete = project, run, evidence.audited(project, run)
+        self._sample = sample = project.read(AuditSample, run.id)
+        judged = run, project.read(tallies.last_judgement)
+        self._tallies = remembered(
+            project, ("tallies", run.id), judged, lambda: project.read(tallies.by_tag, run.id)
+        )
+        self._tags = sum(tally.rows for tally in self._tallies.values())
+        self._given = [trials for row in self._complete if (trials := _given(row))]
+        if len(self._given) > len(sample.rows):
+            self.precision = estimate_precision(
+                _whole(self._given), Population(run.judgeable_rows, self._tags)
+            )
+        else:
+            self._given = [{id: sample.audited(row, [id]) for id in row.tag_ids} for row in sample.rows]
+            self.precision = sample.precision(run, self._tallies)
+
+    def quality(self) -> Quality:
+        run, sample, complete = self._run, self._sample, self._complete
+        footing = evidence.footing(self._project, run)
+        lent = [(row, loan.weight) for loan in footing.loans for row in loan.rows]
+        precisions = _Outcomes(self._given, [(_given(row), weight) for row, weight in lent])
+        recalls = _Outcomes([*map(_belonging, complete)], [(_belonging(row), weight) for row, weight in lent])
+        recall = estimate_recall(recalls.rows, len(complete), run.rows - run.no_feedback)
+        judged = sum(tally.judged for tally in self._tallies.values())
+        ids = {row.feedback_id or 0 for row in sample.rows} | {row.feedback_id for row in complete}
+        with self._project.reading() as db:
+            tag_list = tags.by_id(db)
+            in_use = (tag for id, tag in tag_list.items() if id in self._tallies or id in recalls.by_tag)
+            return Quality(
+                run,
+                self._tags,
+                self._tags - judged,
+                sum(tally.supported for tally in self._tallies.values()) / judged if judged else None,
+                sample.audit,
+                max(len(self._given), len(complete)),
+                max(sample.audit.outdated, tallies.outdated_among(db, ids)),
+                reviews.reviewers_of(db, ids),
+                _counted(self.precision, precisions.rows) if self.precision else None,
+                _counted(recall, recalls.rows) if recall else None,
+                footing,
+                sorted((self._of_tag(tag, precisions, recalls, recall) for tag in in_use), key=_worst_first),
+                mistakes.among(db, sample.decided, tag_list),
+                originals.invented(db, run.id),
+            )
+
+    def _of_tag(
+        self, tag: Tag, precisions: _Outcomes, recalls: _Outcomes, recall: Estimate | None
+    ) -> TagQuality:
+        """A tag has a figure of its own only where the run has."""
+        rows, own = self._run.rows - self._run.no_feedback, precisions.by_tag[tag.id]
+        caught = recall and estimate_recall(recalls.by_tag[tag.id], len(self._complete), rows, MINIMUM_PART)
+        if not (tally := self._tallies.get(tag.id)):
+            return TagQuality(tag, 0, 0, None, recalls.share(tag.id, caught))
+        population = Population(tally.rows, tally.rows, tally.expected)
+        right = self.precision and estimate_precision(own, population, MINIMUM_PART)
+        precision = precisions.share(tag.id, right, tally.expected and tally.expected / tally.rows)
+        return TagQuality(tag, tally.rows, len(own), precision, recalls.share(tag.id, caught))
+
+
+def _whole(rows: Sequence[Trials]) -> list[AuditedRow]:
+    return [AuditedRow(len(row), sum(each.right for each in row.values())) for row in rows]
 
 
 def _given(row: Known) -> Trials:

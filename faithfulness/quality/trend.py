@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
+from itertools import islice
 from typing import Literal
 
-from faithfulness.files.dates import read_dates
 from faithfulness.project import Project
+from faithfulness.quality import evidence, precision
 from faithfulness.quality.precision import AuditSample
+from faithfulness.quality.scope import calendar, remembered
 from faithfulness.stats.precision import MINIMUM_PART, Estimate, Population, estimate_precision
-from faithfulness.store import Database, audits, runs, tallies
+from faithfulness.store import runs, tallies
 from faithfulness.store.runs import Run
 
 Period = Literal["day", "week", "month", "quarter"]
@@ -42,37 +45,30 @@ class Trend:
 
 def of_run(project: Project, run_id: int) -> list[Trend]:
     """Those that have at least two figures."""
-    with project.reading() as db:
-        run = runs.existing(db, run_id)
-        found = [_by_date(db, run), _by_run(db, run)]
+    run = project.read(runs.existing, run_id)
+    found = [_by_date(project, run), _by_run(project, run)]
     return [t for t in found if t and sum(point.precision is not None for point in t.points) >= 2]
 
 
-def _by_run(db: Database, last: Run) -> Trend | None:
-    audited = [run for run in runs.newest_first(db) if run.id <= last.id and audits.drawn(db, run.id)][:_RUNS]
-    if len(audited) < 2:
+def _by_run(project: Project, last: Run) -> Trend:
+    sampled = evidence.sampled_runs(project)
+    earlier = (run for run in project.read(runs.newest_first) if run.id < last.id and run.id in sampled)
+    shown = [last, *islice(earlier, _RUNS - 1)]
+    return Trend("run", [Point(run.name, precision.overall(project, run), run.id) for run in reversed(shown)])
+
+
+def _by_date(project: Project, run: Run) -> Trend | None:
+    if not (dated := calendar(project, run)):
         return None
-    return Trend(
-        "run",
-        [
-            Point(r.name, AuditSample(db, r.id).precision(r, tallies.by_tag(db, r.id)), r.id)
-            for r in reversed(audited)
-        ],
-    )
-
-
-def _by_date(db: Database, run: Run) -> Trend | None:
-    sample = AuditSample(db, run.id)
-    for position, column in enumerate(run.columns):
-        # The sample says cheaply which columns cannot be dates; only the whole column says how to read them.
-        if all(sum(map(str.isdigit, row.columns[position])) < 3 for row in sample.rows):
-            continue
-        counts = tallies.by_column(db, run.id, position)
-        if dates := read_dates(counts):
-            for period, start_of in _PERIODS.items():
-                starts = {value: start_of(day) for value, day in dates.items()}
-                if len(set(starts.values())) * _AUDITED_A_PERIOD <= len(sample.rows):
-                    return Trend(period, _points(run, sample, position, counts, dates, starts), column)
+    sample, position = project.read(AuditSample, run.id), run.columns.index(dated.column)
+    for period, start_of in _PERIODS.items():
+        by_day = {day: start_of(day) for day in set(dated.days.values())}
+        if len(set(by_day.values())) * _AUDITED_A_PERIOD <= len(sample.rows):
+            counts = remembered(
+                project, ("by date", run.id), None, partial(project.read, tallies.by_column, run.id, position)
+            )
+            starts = {value: by_day[day] for value, day in dated.days.items() if value in counts}
+            return Trend(period, _points(run, sample, position, counts, dated.days, starts), dated.column)
     return None
 
 
@@ -94,8 +90,6 @@ def _points(
         population = Population(
             sum(counts[value][0] for value in held), sum(counts[value][1] for value in held)
         )
-        precision = estimate_precision(audited[start], population, MINIMUM_PART)
-        points.append(
-            Point(start.isoformat(), precision, run.id, (start, max(dates[value] for value in held)))
-        )
+        found = estimate_precision(audited[start], population, MINIMUM_PART)
+        points.append(Point(start.isoformat(), found, run.id, (start, max(dates[value] for value in held))))
     return points

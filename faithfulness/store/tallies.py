@@ -143,7 +143,16 @@ def rows_among(db: Database, feedback_ids: Iterable[int]) -> dict[int, int]:
 
 
 def audited_runs(db: Database) -> set[int]:
-    return {id for (id,) in db.execute("SELECT id FROM runs WHERE id IN (SELECT run_id FROM audit_rows)")}
+    return {
+        id
+        for (id,) in db.execute(
+            "SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM audit_rows WHERE run_id = id)"
+        )
+    }
+
+
+def last_judgement(db: Database) -> int:
+    return one(db, "SELECT max(id) FROM judgements")
 
 
 def run_ids(db: Database) -> list[int]:

@@ -3,9 +3,11 @@ import streamlit as st
 from faithfulness.i18n import _, ngettext
 from faithfulness.quality import comparison, comparison_wording, succession
 from faithfulness.ui import session
+from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import empty, links, show
 
 project = session.project()
+tag_links.enable()
 
 st.title(_("Is the new tagger better?"))
 runs = empty.runs_or_stop(_("Import the same feedback as tagged by two taggers, and see which does better."))
@@ -70,7 +72,7 @@ if found.by_tag:
         [_("Tag"), _("Rows gained"), _("Rows lost"), _("Reviewed as better"), _("Reviewed as worse")],
         [
             (
-                links.tag(c.tag),
+                tag_links.tag(c.tag),
                 counted(second, c.gained),
                 counted(first, c.lost),
                 counted(second, c.better),

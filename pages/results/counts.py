@@ -4,9 +4,11 @@ from faithfulness.i18n import _, ngettext
 from faithfulness.quality import changes, counts, digest
 from faithfulness.ui import session
 from faithfulness.ui.counts import controls, views
+from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import empty, links, show
 
 project = session.project()
+tag_links.enable()
 
 heading = show.heading(_("What are the true counts?"))
 runs = empty.runs_or_stop(
@@ -18,7 +20,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     earlier = controls.against(project, scope, runs)
 
 found = counts.of_scope(project, scope)
-moved = changes.between(project, earlier, scope) if earlier else None
+moved = changes.between(project, earlier, scope) if earlier else changes.since_last(project, scope)
 with heading:
     controls.share(project, found, moved)
 if not found.in_use:
@@ -29,12 +31,12 @@ if moved:
     with st.container(border=True, gap="xsmall"):
         views.movers(moved)
 
-rows = ngettext("{n} row", "{n} rows", found.rows)
-if any(count.interval for count in found.in_use):
-    show.line(show.strong(rows), *map(show.quiet, digest.footing(found)))
-else:
+checked = any(count.interval for count in found.in_use)
+if not checked:
     show.notice(" ".join(digest.footing(found)), "warning")
 with st.container(horizontal=True, vertical_alignment="center"):
+    rows = show.strong(ngettext("{n} row", "{n} rows", found.rows))
+    show.line(rows, *map(show.quiet, digest.footing(found) if checked else []))
     if not found.footing.own:
         links.link("quality", _("Audit this run"), "fact_check", run=run.id)
     if run.id != runs[-1].id:

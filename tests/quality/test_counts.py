@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from faithfulness.cli import main
 from faithfulness.domain import RightTags, Row, Tag
 from faithfulness.library import tag_list
-from faithfulness.quality import audit, changes, counts, digest, precision
+from faithfulness.quality import audit, changes, counts, digest, precision, quotes
 from faithfulness.quality.scope import Scope
 from faithfulness.review import review_import
 from faithfulness.store import reviews, runs, tags
@@ -206,7 +206,7 @@ def test_a_column_or_a_week_of_the_file_narrows_the_count(project):
     assert holds(by_name(project, run, column="platform", values=("web",)), on_the_web)
     later = Scope(run.id, week=MONDAY + timedelta(7))
     assert moved(changes.since_last(project, later))["Billing"] == "up"
-    assert [each.rows for each in changes.history(project, Scope(run.id))] == [500, 500]
+    assert [each.rows for each in changes.history(project, later)] == [500, 500]
 
     printed = command("counts", "both", "--where", "platform=web", "--format", "json")
     assert json.loads(printed.stdout)["rows"] == on_the_web.total()
@@ -247,3 +247,23 @@ def test_a_report_fails_its_bar_once_a_definition_has_changed(project, tmp_path)
     tag_list.import_tags(project, [Tag("Editor", definition="Only typing.")])
     failed = command("report", "week", "--fail-under", "0.8")
     assert (failed.exit_code, "older than a tag's definition" in failed.stderr) == (1, True)
+
+
+def test_a_first_file_of_several_weeks_says_what_rose_in_its_last(project):
+    run = imported(project, week(0) + week(1) + week(2, RISEN), "quarter")
+    assert "In the week of 2026-11-30, against the week of 2026-11-23" in command("report", "quarter").stdout
+    assert moved(changes.since_last(project, Scope(run.id)))["Billing"] == "up"
+    assert len(changes.history(project, Scope(run.id))) == 3
+    assert "moved" not in json.loads(command("report", "quarter", "--format", "json").stdout)["counts"][0]
+
+
+def test_quotes_leave_out_rows_found_wrong_and_take_in_those_that_were_missed(project):
+    rows = week(0, {"Editor": 2, "Drafts": 2})
+    run = imported(project, rows)
+    label(project, rows)
+    found = counts.of_scope(project, Scope(run.id))
+    quoted = quotes.typical(project, found, found.by_tag)
+    assert {count.tag.name: sorted(quoted[count.tag.id]) for count in found.by_tag} == {
+        "Editor": ["Editor 0 0", "Editor 0 1"],
+        "Drafts": ["Drafts 0 0", "Drafts 0 1"],
+    }

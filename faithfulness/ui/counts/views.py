@@ -14,6 +14,7 @@ from faithfulness.quality.changes import Change, Changes
 from faithfulness.quality.counts import Count, Counts
 from faithfulness.quality.scope import calendar, rows_of
 from faithfulness.text import shorten
+from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import actions, charts, links, show
 
 _STYLE = Path(__file__).with_name("counts.css")
@@ -27,7 +28,7 @@ def movers(found: Changes) -> None:
     if found.movers:
         show.lines(
             *(
-                [_flag(c), show.strong(links.tag(c.now.tag)), digest.movement(c)]
+                [_flag(c), show.strong(tag_links.tag(c.now.tag)), digest.movement(c)]
                 for c in found.movers[:_MOVERS]
             )
         )
@@ -37,7 +38,7 @@ def movers(found: Changes) -> None:
 
 def table(project: Project, counts: Counts, moved: Changes | None) -> None:
     """A chart and a table in one. Each line opens onto its quotes without asking the server."""
-    by_id = {change.now.tag.id: change for change in moved.by_tag} if moved else {}
+    by_id = moved.of(counts) if moved else {}
     listed = [
         c for c in counts.by_tag if c.tagged or c.estimate or (c.tag.id in by_id and by_id[c.tag.id].moved)
     ]
@@ -58,7 +59,7 @@ def table(project: Project, counts: Counts, moved: Changes | None) -> None:
             '<tr class="tf-opened"><td colspan="6">{opened}</td></tr>'
         ).format(
             depth=1.25 * count.depth,
-            tag=links.tag(count.tag),
+            tag=tag_links.tag(count.tag),
             count=show.strong(f"{count.estimate:,}"),
             span=show.quiet(f"({digest.span(count)})"),
             bar=_bar(count, longest),
@@ -83,7 +84,8 @@ def table(project: Project, counts: Counts, moved: Changes | None) -> None:
 
 
 def over_time(project: Project, counts: Counts, moved: Changes | None) -> None:
-    points = changes.history(project, counts.scope)
+    with st.spinner(_("Counting earlier weeks…")):
+        points = changes.history(project, counts.scope)
     if len(points) < 2:
         return
     title = _("Share of rows over time")
@@ -138,15 +140,12 @@ def _bar(count: Count, longest: float) -> Markup:
 
 def _opened(project: Project, counts: Counts, count: Count, quoted: Sequence[str]) -> Markup:
     said = (Markup('<div class="tf-text tf-quote">{}</div>').format(shorten(text, 300)) for text in quoted)
-    label = ngettext(
-        "See the {n} row that the tagger gave it", "See the {n} rows that the tagger gave it", count.tagged
-    )
     rests = ngettext(
         "Rests on {n} audited row with this tag.", "Rests on {n} audited rows with this tag.", count.seen
     )
     return Markup('{}<div class="tf-line">{} {}</div>').format(
         Markup("").join(said),
-        show.anchor(label, _rows_address(project, counts, count)) if count.tagged else "",
+        show.anchor(_("See its rows"), _rows_address(project, counts, count)) if count.tagged else "",
         show.quiet(rests) if count.interval and count.interval.width else "",
     )
 

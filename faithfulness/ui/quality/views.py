@@ -9,6 +9,7 @@ from faithfulness.quality import advice, wording
 from faithfulness.quality.precision import Quality, Share
 from faithfulness.quality.trend import Trend
 from faithfulness.text import shorten
+from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import audit_controls, charts, links, show
 
 
@@ -41,7 +42,7 @@ def answer(quality: Quality) -> None:
 
 
 def _figure(headline: str, share: Share | None, footing: str) -> None:
-    show.text(headline, "feedback")
+    show.text(headline, "headline")
     if share:
         st.html(show.range_bar(share))
     show.text(footing)
@@ -52,15 +53,11 @@ def _audited_rows(quality: Quality, tag_id: int | None = None) -> str:
     return links.rows_address(quality.run.id, state="audited" if from_audit else "reviewed", tag=tag_id)
 
 
-def audit(project: Project, quality: Quality) -> None:
-    audit_controls.draw(project, quality.run, quality.precision)
-
-
 def next_steps(project: Project, quality: Quality) -> None:
     for step in advice.next_steps(quality):
         if step.leads_to == "tag list":
             show.line(step.text, show.anchor(_("Open the tag list"), links.address("tags")))
-    audit(project, quality)
+    audit_controls.draw(project, quality.run, quality.precision)
 
 
 def mistakes(quality: Quality) -> None:
@@ -73,7 +70,7 @@ def mistakes(quality: Quality) -> None:
         [_("Mistake"), _("In reviewed rows"), _("Such as")],
         [
             (
-                Markup(advice.mistake(m, links.tag)),
+                Markup(advice.mistake(m, tag_links.tag)),
                 show.anchor(
                     f"{len(m.feedback_ids):,}", links.feedback_address(quality.run.id, m.feedback_ids)
                 ),
@@ -92,15 +89,15 @@ def by_tag(quality: Quality) -> None:
     def cell(share: Share | None, tag_id: int) -> Markup:
         if not share:
             return show.quiet("–")
-        behind = advice.behind(share) + ("*" if share.guessed else "")
-        linked = show.anchor(behind, _audited_rows(quality, tag_id)) if share.trials else behind
-        return Markup("{} {}").format(show.share(share), show.quiet(linked))
+        own = show.anchor(advice.behind(share), _audited_rows(quality, tag_id)) if share.trials else ""
+        borrowed = advice.borrowed(share) + ("*" if share.guessed else "")
+        return Markup("{} {} {}").format(show.share(share), show.quiet(own), show.quiet(borrowed))
 
     show.table(
         [_("Tag"), _("Rows tagged"), _("Right when given"), _("Found when it belongs")],
         [
             (
-                links.tag(q.tag),
+                tag_links.tag(q.tag),
                 show.anchor(f"{q.rows:,}", links.rows_address(quality.run.id, tag=q.tag.id)),
                 cell(q.precision, q.tag.id),
                 cell(q.recall, q.tag.id),
@@ -111,7 +108,10 @@ def by_tag(quality: Quality) -> None:
     )
     if any(share and share.guessed for q in quality.scored for share in (q.precision, q.recall)):
         show.text(
-            _("* Few reviewed rows, so the figure also leans on the judge and on the other tags."), "quiet"
+            _(
+                "* Few rows of its own, so it borrows from other audits of this tagger, the judge and the other tags."
+            ),
+            "quiet",
         )
     if unscored := len(quality.by_tag) - len(quality.scored):
         show.text(
