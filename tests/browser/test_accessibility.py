@@ -52,7 +52,8 @@ def test_every_page_passes_axe(page, site, scheme):
     open_demo(page, site)
     expect(page.locator(".stApp")).to_have_css("color-scheme", scheme)
     page.add_style_tag(content=_STILL)
-    scan("Quality", "By tag, worst first")
+    page.get_by_label("Quotes of Drafts").click()
+    scan("Counts", "See its rows")
     enter(page, "Your name", "评审")
     go_to(page, "Check", "Are these tags right?")
     button(page, "An English example").click()
@@ -65,8 +66,9 @@ def test_every_page_passes_axe(page, site, scheme):
     page.get_by_text("A language model").click()
     scan("Settings", "Test the connection")
     for name, title, ready in (
-        ("Runs", "Runs", "New tagger"),
+        ("Runs", "Runs", "Week 4"),
         ("Review", "Review", "Skip"),
+        ("Quality", "How good", "By tag, worst first"),
         ("The judge", "Can the judge", "Test it now"),
         ("Compare", "Is the new tagger", "What changed"),
         ("Examples", "Examples", "Retire"),
