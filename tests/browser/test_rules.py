@@ -1,11 +1,29 @@
 """From reasons to rules, to the judge and the tagger, and on to whether the new tagger is better."""
 
+import csv
+import io
+from itertools import product
+
 from playwright.sync_api import expect
 
+from faithfulness.domain import RightTags
+from faithfulness.review import review_import
 from faithfulness.store import rules
-from tests.browser.steps import button, check, field, go_to, sees, tag_card, visit
+from tests.browser.steps import (
+    as_csv,
+    button,
+    check,
+    download,
+    field,
+    go_to,
+    run_card,
+    sees,
+    tag_card,
+    upload,
+    visit,
+)
 from tests.model_server import prompt_of
-from tests.support import review, taught
+from tests.support import imported, review, rows_of, taught
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -39,6 +57,31 @@ def test_a_reason_given_on_three_rows_becomes_a_rule_for_the_judge_and_the_tagge
     check(page, "Slow menus", "BUG")
     expect(page.locator(".tf-feedback")).to_have_text("Slow menus")
     assert f'"rule":"{REASON}"' in prompt_of(llm.verdict_requests[-1])
+
+
+def test_the_prompts_test_rows_lead_to_compares_answer_with_no_further_review(page, site, data):
+    complaints = {"{} lags": "Slow", "Ages for {}": "Slow", "{} broke": "BUG", "Error: {}": "BUG"}
+    truth = {form.format(topic): complaints[form] for form, topic in product(complaints, TOPICS)}
+    imported(data, rows_of(*((text, "BUG") for text in truth)))
+    review_import.import_reviews(data, [RightTags(text, (tag,)) for text, tag in truth.items()])
+    visit(page, site, "tags?view=tagger")
+    button(page, "Write the prompt").click()
+    prompt = download(page, "Download the prompt").decode()
+    file = io.StringIO(download(page, "Download the test rows").decode("utf-8-sig"))
+    texts = [row["feedback"] for row in csv.DictReader(file)]
+    assert '-> {"tags": ["Slow"]}' in prompt
+    assert [text for text in texts if text in prompt] == []
+
+    for name, tagger in (("old", lambda text: "BUG"), ("new", truth.get)):
+        visit(page, site, "runs?view=import")
+        answers = ((text, f'{{"tags": ["{tagger(text)}"]}}') for text in texts)
+        upload(page, f"{name}.csv", as_csv(("feedback", "answer"), *answers))
+        button(page, "Judge all rows").click()
+        expect(run_card(page, name)).to_be_visible()
+    go_to(page, "Compare", "Is the new tagger")
+    sees(page, "The new run's tags are better")
+    sees(page, f"The runs share {len(texts)} pieces")
+    expect(button(page, "Review the")).to_have_count(0)
 
 
 def test_a_draft_is_priced_tested_and_only_then_used(page, site, data, llm):
