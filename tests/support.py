@@ -5,10 +5,13 @@ from dataclasses import replace
 
 from faithfulness.domain import DEFAULT_QUESTION, Review, Row
 from faithfulness.judges.settings import JudgeSettings
+from faithfulness.library import erasure
 from faithfulness.review import review_import
 from faithfulness.runs import exporting, importing
 from faithfulness.runs.judging import Judging, Order
 from faithfulness.store import examples, reviews, tags
+from faithfulness.store.feedback import texts
+from faithfulness.workspace import Workspace
 
 DESIGN_CASE = "关注页只按关注时间排序，我总是错过喜欢的作者的新文章。"
 
@@ -55,6 +58,12 @@ def curate(project, state):
     """Pin, retire or restore every example in use."""
     found, _total = project.read(examples.search, "in use")
     project.write(reviews.curate, [(example.id, state) for example in found])
+
+
+def erase(project, feedback_id):
+    """With all its rows, as another process would."""
+    workspace, text = Workspace(project.store.path), project.read(texts, [feedback_id])[feedback_id]
+    erasure.carry_out(workspace, [match for match in erasure.find(workspace, text)[0] if match.whole])
 
 
 def records(project, run):

@@ -102,14 +102,14 @@ def carry_out(workspace: Workspace, chosen: Sequence[Match]) -> int:
     ]
     flagged = sum(_erase(loss.project, loss.feedback_ids, loss.rows, texts) for loss in planned)
     delete_upgrade_copies(workspace)
-    _compact([loss.project for loss in planned])
+    compacted = [loss.project.store.compact() for loss in planned]
+    if not all(compacted):
+        raise UserError(
+            _(
+                "It is deleted, but stays on the disk until a running export or another reader of the database ends."
+            )
+        )
     return flagged
-
-
-def erase(project: Project, feedback_id: int) -> None:
-    """One feedback with all its rows, from one project."""
-    _erase(project, [feedback_id], [], list(project.read(feedback.texts, [feedback_id]).values()))
-    _compact([project])
 
 
 def _erase(
@@ -132,16 +132,6 @@ def _erase(
         erasure.finish(db)
     project.cache.clear()
     return flagged
-
-
-def _compact(projects: Sequence[Project]) -> None:
-    compacted = [project.store.compact() for project in projects]
-    if not all(compacted):
-        raise UserError(
-            _(
-                "It is deleted, but stays on the disk until a running export or another reader of the database ends."
-            )
-        )
 
 
 def _match(project: Project, holding: Holding, wanted: str) -> Match | None:

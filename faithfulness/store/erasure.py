@@ -86,6 +86,13 @@ def delete_rows(db: Database, keys: Iterable[RowKey]) -> None:
 def delete_feedback(db: Database, ids: Collection[int], mark: str) -> None:
     """With all that was said of them. What a judge said after seeing one as an example may retell it, and goes too."""
     values = {"ids": listed(ids), "mark": mark}
+    # A server's complaint may quote any prompt of the run, and so any example.
+    db.execute(
+        f"""UPDATE runs SET stopped_because = :mark WHERE stopped_because != '' AND base_url != '' AND (
+                id IN (SELECT run_id FROM cases WHERE feedback_id {_IN_LIST})
+                OR EXISTS (SELECT 1 FROM reviews WHERE feedback_id {_IN_LIST}))""",
+        values,
+    )
     delete_rows(
         db, db.execute(f"SELECT run_id, number FROM rows WHERE feedback_id {_IN_LIST}", values).fetchall()
     )

@@ -11,7 +11,7 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.runs import startup
 from faithfulness.ui import access, projects, session
-from faithfulness.ui.widgets import actions, links, name, show
+from faithfulness.ui.widgets import actions, links, name, show, tag_links
 
 _STYLE = Path(__file__).with_name("style.css")
 
@@ -75,3 +75,4 @@ def _sidebar(signed_in: str | None) -> None:
         label_visibility="collapsed",
     )
     session.write_cookies()
+    tag_links.enable()

@@ -1,11 +1,9 @@
 from faithfulness.i18n import _
 from faithfulness.ui import session
 from faithfulness.ui.examples import editor, problems, shelf, tools
-from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import links, show
 
 project = session.project()
-tag_links.enable()
 
 with show.heading(_("Examples")):
     view = links.switch(_("View"), "view", {"list": _("Browse"), "problems": _("Problems")})

@@ -4,12 +4,11 @@ from faithfulness.i18n import _
 from faithfulness.library import tag_list
 from faithfulness.store import tags
 from faithfulness.ui import session
-from faithfulness.ui.tags import editor, overview, rulebook, tag_links, tag_page, tagger, tools
+from faithfulness.ui.tags import editor, overview, rulebook, tag_page, tagger, tools
 from faithfulness.ui.widgets import links, show
 
 project, wanted = session.project(), links.number("tag")
 listed = project.read(tags.by_id)
-tag_links.enable()
 
 if wanted and (tag := listed.get(project.read(tags.successor, wanted))):
     tag_page.draw(project, tag, listed)

@@ -3,11 +3,9 @@ import streamlit as st
 from faithfulness.i18n import _, ngettext
 from faithfulness.quality import comparison, comparison_wording, succession
 from faithfulness.ui import session
-from faithfulness.ui.tags import tag_links
-from faithfulness.ui.widgets import empty, links, show
+from faithfulness.ui.widgets import empty, links, show, tag_links
 
 project = session.project()
-tag_links.enable()
 
 st.title(_("Is the new tagger better?"))
 runs = empty.runs_or_stop(_("Import the same feedback as tagged by two taggers, and see which does better."))

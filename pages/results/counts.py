@@ -4,11 +4,9 @@ from faithfulness.i18n import _, ngettext
 from faithfulness.quality import changes, counts, digest
 from faithfulness.ui import session
 from faithfulness.ui.counts import controls, views
-from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import empty, links, show
 
 project = session.project()
-tag_links.enable()
 
 heading = show.heading(_("What are the true counts?"))
 runs = empty.runs_or_stop(

@@ -5,11 +5,9 @@ from faithfulness.quality import precision, report, trend
 from faithfulness.runs import opinions, status
 from faithfulness.ui import session
 from faithfulness.ui.quality import views
-from faithfulness.ui.tags import tag_links
 from faithfulness.ui.widgets import actions, audit_controls, empty, links, show
 
 project = session.project()
-tag_links.enable()
 
 heading = show.heading(_("How good are the tags?"))
 runs = empty.runs_or_stop(_("This page says how many of a run's tags are right, and which are worst."))

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from faithfulness.domain import DEFAULT_QUESTION
 from faithfulness.judges.settings import JudgeSettings
-from faithfulness.library import erasure
 from faithfulness.review import reviewing
 from faithfulness.runs import choosing
 from faithfulness.runs.check import check as paste
@@ -16,7 +15,7 @@ from tests.browser.harness import free_port
 from tests.browser.shared_app import model_of
 from tests.browser.steps import button, check, choose, enter, field, sees, settle, tag_card, visit
 from tests.model_server import ModelServer, prompt_of
-from tests.support import DESIGN_CASE, query, wait_until
+from tests.support import DESIGN_CASE, erase, query, wait_until
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -157,7 +156,7 @@ def test_any_earlier_check_reopens_back_restores_its_fields_and_an_erasure_empti
     expect(field(page, "Feedback")).to_have_value("row 9")
     sees(page.locator(".tf-feedback"), "row 9")
 
-    erasure.erase(data, 10)
+    erase(data, 10)
     expect(field(page, "Feedback")).to_have_value("")
     expect(page.get_by_text("row 9")).to_have_count(0)
 

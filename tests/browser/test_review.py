@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from faithfulness.domain import RightTags, Row
-from faithfulness.library import erasure, tag_list
+from faithfulness.library import tag_list
 from faithfulness.project import Project
 from faithfulness.quality import audit
 from faithfulness.review import reviewing
@@ -17,7 +17,7 @@ from faithfulness.store import tags
 from tests.browser.harness import PATIENCE_SECONDS, App
 from tests.browser.steps import button, choose, enter, sees, settle
 from tests.model_server import FILTERED, feedback_of
-from tests.support import judged, query, review, rows_of, tag_id
+from tests.support import erase, judged, query, review, rows_of, tag_id
 
 # Lets a test slow down or cut the line to the server, and notes what each painted frame showed.
 _INSTRUMENTS = """
@@ -312,7 +312,7 @@ def test_an_erasure_empties_the_desk_and_rows_in_hand_survive_a_merge(project, n
     at = desk(run)
     erased = int(at.row.get_attribute("data-id"))
     at.press("s")
-    erasure.erase(project, erased)
+    erase(project, erased)
     at.press("b")
     sees(at.page, "Feedback has been erased")
     expect(at.row).not_to_have_attribute("data-id", str(erased))

@@ -96,7 +96,8 @@ def test_an_error_that_quotes_the_prompt_goes(workspace, project, model):
     model.misbehave = lambda request: (
         error(400, f"Rejected: {SECRET[:14]}") if "Refuse me" in json.dumps(request) else None
     )
-    judged(project, rows_of(("Fine", "BUG"), ("Refuse me", "BUG")))
+    run = judged(project, rows_of(("Fine", "BUG"), ("Refuse me", "BUG")))
+    project.write(runs.set_goal, run.id, None, f"The server said: {SECRET[:14]}")
     assert query(project, "SELECT count(*) FROM judgements WHERE error LIKE '%Zebrafinch%'") == [(1,)]
     erase_all(workspace, SECRET)
     assert b"zebrafinch" not in every_byte(workspace)

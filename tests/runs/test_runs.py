@@ -2,7 +2,7 @@ import pytest
 
 from faithfulness.domain import Row, Tag
 from faithfulness.errors import JudgeError, UserError
-from faithfulness.library import erasure, tag_list
+from faithfulness.library import tag_list
 from faithfulness.project import Project
 from faithfulness.runs import catalogue, importing, judging, status
 from faithfulness.runs.judging import Order
@@ -10,6 +10,7 @@ from faithfulness.store import queue, runs
 from tests.model_server import FILTERED, NO_QUOTA, feedback_of, prompt_of
 from tests.support import (
     chosen,
+    erase,
     imported,
     judge_again,
     judged,
@@ -171,7 +172,7 @@ def test_a_running_judge_stops_sending_an_erased_example_and_still_finishes(proj
     model.delay = 0.1
     judging.start(project, run.id, Order(chosen("llm", concurrency=2)))
     wait_until(lambda: project.read(runs.existing, run.id).progress > 0)
-    erasure.erase(project, 1)
+    erase(project, 1)
     sent = len(model.requests)
     wait_until(lambda: not status.is_going(project, run.id))
     assert not any("Zebrafinch" in prompt_of(request) for request in model.requests[sent + 2 :])

@@ -14,8 +14,7 @@ from faithfulness.quality.changes import Change, Changes
 from faithfulness.quality.counts import Count, Counts
 from faithfulness.quality.scope import calendar, rows_of
 from faithfulness.text import shorten
-from faithfulness.ui.tags import tag_links
-from faithfulness.ui.widgets import actions, charts, links, show
+from faithfulness.ui.widgets import actions, charts, links, show, tag_links
 
 _STYLE = Path(__file__).with_name("counts.css")
 _MOVERS = 6

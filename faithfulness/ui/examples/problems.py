@@ -10,8 +10,7 @@ from faithfulness.store import examples
 from faithfulness.text import shorten
 from faithfulness.ui import session
 from faithfulness.ui.examples import shelf
-from faithfulness.ui.tags import tag_links
-from faithfulness.ui.widgets import show
+from faithfulness.ui.widgets import show, tag_links
 from faithfulness.ui.widgets.actions import on
 
 

@@ -14,8 +14,7 @@ from faithfulness.store.examples import Shelf
 from faithfulness.text import shorten
 from faithfulness.ui import session
 from faithfulness.ui.examples import editor
-from faithfulness.ui.tags import tag_links
-from faithfulness.ui.widgets import actions, grids, links, show
+from faithfulness.ui.widgets import actions, grids, links, show, tag_links
 from faithfulness.ui.widgets.actions import on
 
 _LISTED = 2_000

@@ -9,8 +9,7 @@ from faithfulness.quality import advice, wording
 from faithfulness.quality.precision import Quality, Share
 from faithfulness.quality.trend import Trend
 from faithfulness.text import shorten
-from faithfulness.ui.tags import tag_links
-from faithfulness.ui.widgets import audit_controls, charts, links, show
+from faithfulness.ui.widgets import audit_controls, charts, links, show, tag_links
 
 
 def answer(quality: Quality) -> None:

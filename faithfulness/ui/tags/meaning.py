@@ -12,8 +12,8 @@ from faithfulness.library.drafting import Proposal
 from faithfulness.project import Project
 from faithfulness.store import examples
 from faithfulness.text import Language, shorten
-from faithfulness.ui.tags import drafts, rulebook, tag_links, trial
-from faithfulness.ui.widgets import actions, links, show
+from faithfulness.ui.tags import drafts, rulebook, trial
+from faithfulness.ui.widgets import actions, links, show, tag_links
 from faithfulness.ui.widgets.actions import on
 
 _CONFUSIONS = 5

@@ -12,8 +12,7 @@ from faithfulness.project import Project
 from faithfulness.runs import status
 from faithfulness.store import rules, unlisted
 from faithfulness.text import shorten
-from faithfulness.ui.tags import tag_links
-from faithfulness.ui.widgets import actions, links, run_controls, show
+from faithfulness.ui.widgets import actions, links, run_controls, show, tag_links
 
 _PER_PAGE = 250
 _ROW = Markup(

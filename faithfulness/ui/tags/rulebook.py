@@ -13,8 +13,8 @@ from faithfulness.project import Project
 from faithfulness.store import rules
 from faithfulness.store.rules import Wording
 from faithfulness.ui import session
-from faithfulness.ui.tags import drafts, tag_links, trial
-from faithfulness.ui.widgets import actions, show
+from faithfulness.ui.tags import drafts, trial
+from faithfulness.ui.widgets import actions, show, tag_links
 from faithfulness.ui.widgets.actions import on
 
 _OFFERS = 3

@@ -11,8 +11,8 @@ from faithfulness.i18n import _, ngettext
 from faithfulness.library import tag_list, track_record
 from faithfulness.project import Project
 from faithfulness.store import tags
-from faithfulness.ui.tags import judge_prompt, meaning, tag_examples, tag_links
-from faithfulness.ui.widgets import actions, links, show
+from faithfulness.ui.tags import judge_prompt, meaning, tag_examples
+from faithfulness.ui.widgets import actions, links, show, tag_links
 from faithfulness.ui.widgets.actions import on
 
 

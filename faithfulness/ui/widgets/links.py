@@ -5,13 +5,10 @@ from typing import Literal
 from urllib.parse import urlencode
 
 import streamlit as st
-from markupsafe import Markup
 
-from faithfulness.domain import Tag
 from faithfulness.i18n import _
 from faithfulness.store.runs import Run
 from faithfulness.ui import session
-from faithfulness.ui.widgets import show
 
 Page = Literal[
     "check", "runs", "review", "counts", "quality", "judge", "compare", "examples", "tags", "settings"
@@ -43,11 +40,6 @@ def go(page: Page, **params: object) -> None:
 
 def address(page: Page, **params: object) -> str:
     return f"{page}?{urlencode(_query(params))}"
-
-
-def tag(named: Tag) -> Markup:
-    """A tag's name, which leads to its page."""
-    return show.anchor(named.name, address("tags", tag=named.id))
 
 
 def rows_address(run_id: int, **params: object) -> str:

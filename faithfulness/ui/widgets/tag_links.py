@@ -21,9 +21,7 @@ document.addEventListener("click", window.followInside);
 
 
 def enable() -> None:
-    """Once a page."""
-    with st.sidebar:
-        st.html(_FOLLOW, unsafe_allow_javascript=True)
+    st.html(_FOLLOW, unsafe_allow_javascript=True)
 
 
 def to(words: str, **params: object) -> Markup:
