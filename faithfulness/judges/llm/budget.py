@@ -12,7 +12,7 @@ from faithfulness.judges.llm.rivals import DEFINED_RIVALS
 from faithfulness.judges.statements import plain_statement
 from faithfulness.text import language_of, shorten, tag_key
 
-PROMPT_CHARACTERS = 2830
+PROMPT_CHARACTERS = 2750
 """As sent. With the schema and the parameters, a request then stays within 3,500 characters."""
 RULE_CHARACTERS = 600
 RIVAL_CHARACTERS = 560
