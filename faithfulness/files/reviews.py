@@ -12,6 +12,7 @@ from faithfulness.files.cells import storable, yes_or_no
 from faithfulness.files.column_names import FEEDBACK, matching
 from faithfulness.files.dates import DateColumn
 from faithfulness.files.fields import as_fields
+from faithfulness.files.structure import structure
 from faithfulness.files.table import read_table
 from faithfulness.files.tag_cells import count_tags, parse_tags, split_names, tag_name
 from faithfulness.files.writing import Cell, json_line
@@ -50,7 +51,6 @@ _STATES: dict[str, ExampleState | None] = {
     "置顶": "pinned",
     "停用": "retired",
 }
-_COPY_NUMBER = re.compile(r"\s*\(\d+\)(?=\.\w+$)")  # As a browser adds it to a second download.
 _REPLACES: dict[str, Replaces] = {"all": "all", "none": "none"}
 
 
@@ -67,8 +67,7 @@ def read_reviews(
     table = as_fields(found, _FIELDS, ["feedback"] if takes_complete else ["feedback", "tag", "verdict"])
     position = table.header.index("time")
     times = DateColumn(cells[position] for _number, cells in table.lines)
-    # This flavour of path splits at either slash.
-    by_default = storable(reviewer or _COPY_NUMBER.sub("", PureWindowsPath(name).name))
+    by_default = storable(reviewer) or named_after(name)
     reviews: list[Review | RightTags] = []
     seen: set[str] = set()
 
@@ -86,12 +85,18 @@ def read_reviews(
             count_tags(seen, names)
         else:
             right = parse_tags(cells["right_tags"], known)
-            later = split_names(cells["later_tags"])
+            later = _later_tags(cells["later_tags"])
             reviews.append(RightTags(cells["feedback"], right, reviewer, time, blind, later))
             count_tags(seen, right)
 
     table.each(add)
     return reviews
+
+
+def named_after(path: str) -> str:
+    """A file as its own reviewer. A second download of it is the same one."""
+    name = PureWindowsPath(path).name  # This flavour of path splits at either slash.
+    return storable(re.sub(r" ?\(\d+\)(?=\.\w+$)", "", name))
 
 
 def review_records(reviews: Iterable[Review | RightTags]) -> tuple[tuple[str, ...], Iterator[list[Cell]]]:
@@ -102,15 +107,21 @@ def review_records(reviews: Iterable[Review | RightTags]) -> tuple[tuple[str, ..
 def _cell(review: Review | RightTags, field: str) -> Cell:
     value = getattr(review, field, None)
     if field == "later_tags":
-        return json_line(value).strip() if value else None  # Too many, perhaps, for `parse_tags`.
+        return json_line(value).strip() if value else None
     return list(value) if isinstance(value, tuple) else value
+
+
+def _later_tags(cell: str) -> tuple[str, ...]:
+    """An export lists them as JSON, and there may be more than one row could have."""
+    listed = structure(cell.strip())
+    return tuple(map(str, listed)) if isinstance(listed, list) else split_names(cell)
 
 
 def _listed_tags(cell: str, known: Collection[str]) -> Sequence[str]:
     """A cell is one tag, separators and all, unless it is several of the listed ones."""
     if not known or tag_key(cell) in known:
         return [cell]
-    names = parse_tags(cell, known)
+    names = split_names(cell)
     return names if names and all(tag_key(name) in known for name in names) else [cell]
 
 

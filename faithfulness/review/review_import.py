@@ -165,8 +165,9 @@ def _implied(
 
 
 def _to_save(pair: Pair, r: Review, time: str) -> NewReview:
-    said = (r.reviewer, r.verdict, r.reason, r.statement, r.added, r.override, r.replaces)
-    return NewReview(*pair, *said, time, r.blind, outdated=r.outdated, stated_at=r.time)
+    return NewReview(
+        *pair, r.reviewer, r.verdict, r.reason, r.statement, r.added, r.override, r.replaces, time, r.blind
+    )._replace(outdated=r.outdated, stated_at=r.time)
 
 
 def _set_states(db: Database, paired: Sequence[tuple[Pair, Review]]) -> None:

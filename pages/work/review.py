@@ -8,7 +8,7 @@ from faithfulness.ui.widgets import actions, audit_controls, empty, links, name,
 
 project = session.project()
 
-heading = st.container(horizontal=True, vertical_alignment="bottom")
+heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Review"))
 runs = empty.runs_or_stop(_("Once a file is judged, its most doubtful tags come up here first."))
 layout = "one"

@@ -61,6 +61,7 @@ def test_an_export_keeps_them_complete(workspace, project, format):
     import_reviews(project, [RightTags("seen", ("BUG",), "second", blind=False)])
     review(project, "slow", "Billing", "yes", "second", replaces="all")
     review(project, "charged twice", "Listed later", "yes")
+    project.write(tags.add, [f"One of many {n}" for n in range(60)])
     review(project, "other", "Listed later", "yes")
     data = written(format, *review_records(reviewing.exported(project)))
     given = read_reviews(data, f"reviews.{format}")

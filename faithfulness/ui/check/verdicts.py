@@ -25,7 +25,7 @@ def score_line(case: CaseResult) -> str:
     supported = sum(result.verdict == "yes" for result in told)
     score = ngettext("{yes} of {n} tag supported", "{yes} of {n} tags supported", len(told), yes=supported)
     if leans := len(case.tags) - len(told):
-        return _("{score}; can't tell {count} yet", score=score, count=leans)
+        return _("{score}; can't tell yet on {count}", score=score, count=leans)
     return score
 
 
@@ -44,13 +44,13 @@ def draw(project: Project, checked: check.Checked, judge: JudgeSettings) -> None
             with st.container(border=True, key=f"tag-{key}", horizontal=True):
                 with st.container(gap="xxsmall"):
                     _opinions(project, result)
-                    with st.container(horizontal=True, gap="small"):
-                        if result.judgement:
-                            _evidence(project, result.judgement)
-                        controls.make_rule(project, result, key)
-                        controls.reword(project, checked, result, key)
-                with st.container(width=320):
+                    if result.judgement:
+                        _evidence(project, result.judgement)
+                with st.container(width=320, gap=None):
                     controls.decide(project, checked, result, key)
+                    with st.container(horizontal=True, horizontal_alignment="distribute", gap=None):
+                        controls.reword(project, checked, result, key)
+                        controls.make_rule(project, result, key)
         _what_would_help(case, judge)
         with st.expander(_("History of this feedback"), type="compact"):
             history.draw(project, case.id)

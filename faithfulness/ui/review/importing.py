@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from faithfulness.files.reviews import named_after
 from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
 from faithfulness.review import review_file
@@ -14,13 +15,13 @@ def draw(project: Project) -> None:
 
     def take(data: bytes, name: str) -> str:
         state.pop("import remarks", None)
-        receipt = review_file.take(project, data, name, state["whose file"].strip())
+        # Two people may each bring a "reviews.csv".
+        whose = state["whose file"].strip() or f"{named_after(name)} ({session.reviewer()})"
+        receipt = review_file.take(project, data, name, whose)
         state["import remarks"] = receipt.remarks
         return ngettext("Imported {n} new review.", "Imported {n} new reviews.", receipt.new)
 
-    st.text_input(
-        _("Whose reviews, where the file names nobody?"), session.reviewer(), key="whose file", max_chars=60
-    )
+    st.text_input(_("Whose reviews are they? (optional)"), key="whose file", max_chars=60)
     inputs.file(_("A file with the columns feedback, tag and verdict, or feedback and right_tags"), take)
     for remark in state.pop("import remarks", ()):
         show.notice(remark, "warning")

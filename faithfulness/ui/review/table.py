@@ -79,7 +79,8 @@ def _row_height(lines: Sequence[TableLine]) -> int:
     starts = (line.case.feedback[: _LETTERS_A_LINE * _MOST_LINES] for line in lines)
     widths = sorted(sum(1 + (east_asian_width(letter) in "WF") for letter in start) for start in starts)
     usual = widths[len(widths) * 19 // 20] if widths else 1
-    return 15 + 20 * min(ceil(usual / _LETTERS_A_LINE), _MOST_LINES)
+    needed = min(ceil(usual / _LETTERS_A_LINE), _MOST_LINES)
+    return 35 if needed == 1 else 26 + 21 * needed  # The grid wraps text only in rows over 64 pixels.
 
 
 def _cells(line: TableLine) -> dict[str, str]:
