@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from zipfile import is_zipfile
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -76,7 +77,7 @@ def test_a_download_is_only_for_those_signed_in(page, password_app):
     give_password(page)
     with page.expect_download() as download:
         button(page, "Download a backup").click()
-    assert download.value.path().read_bytes().startswith(b"SQLite format 3")
+    assert is_zipfile(download.value.path())
     assert request(password_app, download.value.url.removeprefix(password_app.url)).status_code == 401
 
 

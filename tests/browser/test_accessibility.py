@@ -40,15 +40,15 @@ def is_excused(page, rule, target):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_page_passes_axe(page, site, scheme):
-    found = []
+    found, scanned = [], set()
 
     def scan(name, ready):
         sees(page, ready)
+        scanned.add(name)
         found.extend(f"{name}, {violation}" for violation in violations(page))
 
-    page.emulate_media(
-        color_scheme=scheme
-    )  # Before loading: a change reaches each part of a page in its own time.
+    # Before loading: a change reaches each part of a page in its own time.
+    page.emulate_media(color_scheme=scheme)
     open_demo(page, site)
     expect(page.locator(".stApp")).to_have_css("color-scheme", scheme)
     page.add_style_tag(content=_STILL)
@@ -79,4 +79,5 @@ def test_every_page_passes_axe(page, site, scheme):
     page.get_by_role("link", name="BUG", exact=True).click()
     scan("A tag", "Confused with")
 
+    assert set(page.get_by_test_id("stSidebarNavLink").locator("p").all_inner_texts()) <= scanned
     assert not found, "\n".join(found)

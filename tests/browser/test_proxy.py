@@ -1,6 +1,8 @@
 """The app behind nginx, with HTTPS and a base path, set up as docs/sharing.md says."""
 
 from contextlib import contextmanager
+from io import BytesIO
+from zipfile import is_zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -56,7 +58,7 @@ def test_a_weeks_steps_with_the_password(page, tmp_path, port, url):
         go_to(page, "Review")
         expect(button(page, "Skip")).to_be_visible()
         go_to(page, "Settings")
-        assert download(page, "Download a backup").startswith(b"SQLite format 3")
+        assert is_zipfile(BytesIO(download(page, "Download a backup")))
 
         button(page, "Sign out").click()
         expect(page.get_by_label("Team password")).to_be_visible()

@@ -72,7 +72,7 @@ def _on_disk(name: str) -> Path | None:
 
 def _downloaded(name: str, folder: Path, on_download: Callable[["Download"], None]) -> Path:
     """A model of another design gets no further than its description."""
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     from faithfulness.judges.encoder.download import Download
 
@@ -93,7 +93,7 @@ def _repository(name: str) -> str:
 def _with_pytorch(name: str) -> Model:
     try:
         from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
+        from transformers.utils.tqdm import logging
     except ImportError as error:
         raise JudgeError(
             _(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import cast
 
 import ctranslate2
 import numpy as np
@@ -24,7 +25,9 @@ class QuantizedBert:
             model = beside.submit(ctranslate2.Encoder, str(folder), inter_threads=_WORKERS, intra_threads=1)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._model = model.result()
-        self._max_characters = self._tokenizer.truncation["max_length"] * _CHARACTERS_A_TOKEN
+        self._max_characters = (
+            cast(dict[str, int], self._tokenizer.truncation)["max_length"] * _CHARACTERS_A_TOKEN
+        )
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch_fast([text[: self._max_characters] for text in texts])
