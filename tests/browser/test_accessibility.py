@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.steps import as_csv, button, enter, go_to, go_to_import, open_demo, sees, upload
+from tests.browser.steps import as_csv, button, check, enter, go_to, go_to_import, open_demo, sees, upload
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -56,7 +56,7 @@ def test_every_page_passes_axe(page, site, scheme):
     scan("Counts", "See its rows")
     enter(page, "Your name", "评审")
     go_to(page, "Check", "Are these tags right?")
-    button(page, "An English example").click()
+    check(page, "Please let me sort my drafts by title", "Drafts, BUG")
     button(page, "Override").first.click()
     scan("Check", re.compile("^override$"))
     go_to_import(page)
