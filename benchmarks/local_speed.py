@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from huggingface_hub import snapshot_download
+
 from benchmarks.data import labelled_rows
 from benchmarks.sets import LabelledSet
 from faithfulness.domain import Case, Example
@@ -69,6 +71,7 @@ def race(sets: list[LabelledSet], folder: Path) -> None:
     file = saved(folder / "rows.jsonl", ({"feedback": row["feedback"], "tags": row["tags"]} for row in rows))
     database = folder / "race.db"
     encoder().load()
+    snapshot_download(encoder().name, allow_patterns=["*.json", "model.safetensors"])  # The peer's copy.
 
     print(f"{len(rows):,} rows, {len({name for row in rows for name in row['tags']})} tags, from cold")
     ours = judge_file(database, file)
