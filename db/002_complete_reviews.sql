@@ -42,8 +42,9 @@ ALTER TABLE judgements ADD model TEXT NOT NULL DEFAULT ''; -- the LLM that made 
 ALTER TABLE judgements ADD rules TEXT NOT NULL DEFAULT '[]'; -- JSON: rule ids
 ALTER TABLE judgements ADD cannot_tell INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE judgements ADD better_tag TEXT NOT NULL DEFAULT '';
+ALTER TABLE judgements ADD contested INTEGER NOT NULL DEFAULT 0; -- a cascade's other judge said the opposite
 UPDATE judgements SET model = runs.model FROM runs WHERE runs.id = run_id AND judge_kind = 'llm';
-CREATE TRIGGER nor_is_their_origin_edited BEFORE UPDATE OF model, rules, cannot_tell, better_tag ON judgements
+CREATE TRIGGER nor_is_their_origin_edited BEFORE UPDATE OF model, rules, cannot_tell, better_tag, contested ON judgements
 BEGIN SELECT RAISE(ABORT, 'judgements are never edited'); END;
 
 ALTER TABLE predictions ADD model_verdict TEXT; -- an LLM's latest, whichever verdict stands

@@ -100,6 +100,8 @@ class Judgement:
     """The evidence is so thin that the verdict is only a lean."""
     better_tag: str = ""
     """A listed tag that the judge says fits better."""
+    contested: bool = False
+    """In a cascade, the other judge said the opposite."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +188,15 @@ def score(verdicts: Iterable[Verdict | None]) -> float | None:
     if not given or None in given:
         return None
     return given.count("yes") / len(given)
+
+
+def verdict_for(probability: float) -> Verdict:
+    """No means more likely wrong than right."""
+    return "yes" if probability >= 0.5 else "no"
+
+
+def is_unsure(probability: float) -> bool:
+    return 0.35 < probability < 0.65
 
 
 def standing(people: Verdict | None, judge: Verdict | None) -> Verdict | None:

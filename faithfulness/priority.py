@@ -8,12 +8,8 @@ _NO_EXAMPLES = 0.1
 
 
 def doubt(probability: float | None, llm_verdict: Verdict | None) -> float:
-    """Roughly the chance that the tag is wrong, from whichever judges have spoken."""
-    if probability is None:
-        return _DOUBT_OF_A_VERDICT[llm_verdict]
-    if llm_verdict is None:
-        return 1 - probability
-    return (1 - probability + _DOUBT_OF_A_VERDICT[llm_verdict]) / 2
+    """Roughly the chance that the tag is wrong. A probability already takes the LLM's verdict into account."""
+    return _DOUBT_OF_A_VERDICT[llm_verdict] if probability is None else 1 - probability
 
 
 def priority(probability: float | None, llm_verdict: Verdict | None, examples: int) -> float:

@@ -19,7 +19,8 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 judge_option = click.option(
     "--judge", "judge_name", type=click.Choice(KINDS), default="local", show_default=True,
-    help="llm asks the model in FAITHFULNESS_MODEL, or else the one on the Settings page.",
+    help="llm asks the model in FAITHFULNESS_MODEL, or else the one on the Settings page. cascade asks it only "
+    "about the rows that the local judge doubts.",
 )  # fmt: skip
 
 

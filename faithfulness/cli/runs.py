@@ -63,8 +63,12 @@ if TYPE_CHECKING:
     metavar="DOLLARS",
     help="Stop before the run has cost more. It holds across resumes.",
 )
-@click.option("--estimate", is_flag=True, help="Only say what the LLM judge would be sent and cost.")
-@click.option("--again", is_flag=True, help="Judge every row anew, with today's examples.")
+@click.option("--estimate", is_flag=True, help="Only say what a model would be sent and cost.")
+@click.option(
+    "--again",
+    is_flag=True,
+    help="Judge every row anew, with today's examples. A cascade pays for new rows only.",
+)
 def judge(
     file: Path,
     judge_name: JudgeKind,
@@ -112,7 +116,9 @@ def judge(
         ) from error
     _say_how_it_was_read(read)
     question = question or read.question or DEFAULT_QUESTION
-    chosen = choosing.for_script(open_workspace(), "llm" if estimate else judge_name)
+    chosen = choosing.for_script(
+        open_workspace(), "llm" if estimate and judge_name == "local" else judge_name
+    )
     chosen = replace(chosen, concurrency=concurrency or chosen.concurrency).checked()
     order = Order(chosen, "all" if again else "unjudged", limit, _progress_printer(), max_cost)
     if estimate and (
@@ -156,7 +162,7 @@ def judge(
 @output_option
 def export(run: str, format: "Format", output: Path | None) -> None:
     """Print a run with its verdicts, reasons and corrected tags."""
-    from faithfulness.runs import catalogue, exporting
+    from faithfulness.runs import catalogue, corrections, exporting
 
     format = format_for(output, format, {".xlsx": "xlsx", ".jsonl": "jsonl"})
     if format == "xlsx" and not output and sys.stdout.isatty():
@@ -165,6 +171,7 @@ def export(run: str, format: "Format", output: Path | None) -> None:
     found = catalogue.named(project, run)
     with stream_to(output) as stream:
         exporting.write_run(project, found, stream, format)
+    say(corrections.of_run(project, found.id).sentence)
 
 
 def _say_how_it_was_read(read: "RowFile") -> None:

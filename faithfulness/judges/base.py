@@ -1,4 +1,4 @@
-"""The one interface of both judges, and what they need from their caller."""
+"""The one interface of all judges, and what they need from their caller."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -62,6 +62,8 @@ class Judged:
     judgements: tuple[Judgement, ...]
     exchange: Exchange | None = None
     usage: Usage = field(default_factory=Usage)
+    provisional: bool = False
+    """The case is not finished. These judgements stand until later ones come."""
 
 
 class Judge(Protocol):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from faithfulness.domain import Endpoint, Verdict
 from faithfulness.judges.base import Embed, Judge, Memory, Teaching
+from faithfulness.judges.cascade import Cascade, RunSoFar
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.judges.spending import Spending
 
@@ -24,6 +25,7 @@ class Supplies:
     """People's verdicts on a feedback, by tag name."""
     local: Callable[[Teaching], "LocalJudge"]
     """The local judge, which the project keeps, since studying its reference rows is slow."""
+    run: Callable[[Teaching], RunSoFar]
     spending: Spending = field(default_factory=Spending)
     """Counts each request to a model, and may hold them back."""
 
@@ -34,6 +36,12 @@ def build(settings: JudgeSettings, teaching: Teaching, supplies: Supplies) -> Ju
             return supplies.local(teaching)
         case "llm":
             return llm(settings.endpoint, teaching, supplies)
+        case "cascade":
+            return cascade(settings.endpoint, teaching, supplies)
+
+
+def cascade(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> Cascade:
+    return Cascade(supplies.local(teaching), llm(endpoint, teaching, supplies), supplies.run(teaching))
 
 
 def llm(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "LlmJudge":

@@ -13,7 +13,7 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.judges.providers import PROVIDERS, Price
 
-JudgeKind = Literal["local", "llm"]
+JudgeKind = Literal["local", "llm", "cascade"]
 KINDS: tuple[JudgeKind, ...] = get_args(JudgeKind)
 
 TypedKeys = Mapping[str, str]
@@ -42,7 +42,14 @@ class JudgeSettings:
         return self.kind != "local"
 
     @property
+    def asks_selectively(self) -> bool:
+        """Whether only the rows that the local judge doubts are sent."""
+        return self.kind == "cascade"
+
+    @property
     def label(self) -> str:
+        if self.asks_selectively:
+            return _("Local judge, and {model} on doubtful rows", model=self.model)
         return self.model if self.asks_a_model else _("Local judge")
 
     @property

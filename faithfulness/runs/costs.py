@@ -10,10 +10,11 @@ from faithfulness.domain import Case, Endpoint, Row
 from faithfulness.i18n import _, ngettext
 from faithfulness.judges import factory
 from faithfulness.judges.base import Usage
+from faithfulness.judges.cascade import most_asked
 from faithfulness.judges.providers import cost
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project
-from faithfulness.runs import teaching
+from faithfulness.runs import reference, teaching
 from faithfulness.store import caches, feedback, judgements, tags
 from faithfulness.store.runs import Run
 from faithfulness.text import fold
@@ -48,6 +49,10 @@ class Quote:
         )
 
     @property
+    def in_brief(self) -> str:
+        return _("About {use}", use=_use(self))
+
+    @property
     def so_far(self) -> str:
         return _("Used so far: {use}", use=_use(self))
 
@@ -61,7 +66,8 @@ def quote_rows(project: Project, rows: Sequence[Row], judge: JudgeSettings, ques
             Case(row.feedback, resolve(row.tags), feedback.find(db, row.feedback) or 0)
             for row in _some(distinct, _REUSE_SAMPLE)
         ]
-    return _quote_unanswered(project, sample, len(distinct), judge, question)
+    asked = most_asked(len(distinct)) if judge.asks_selectively else len(distinct)
+    return _quote_unanswered(project, sample, asked, judge, question)
 
 
 def quote_run(
@@ -73,6 +79,8 @@ def quote_run(
             {id for which in ("due", again) if which for id in judgements.feedback_ids(db, run.id, which)}
         )
         sample = judgements.cases(db, run.id, _some(ids, _REUSE_SAMPLE), tags.by_id(db))
+    if judge.asks_selectively and ids:
+        return _quote_doubtful(project, run, ids, judge)
     return _quote_unanswered(project, sample, len(ids), judge, run.question)
 
 
@@ -94,6 +102,14 @@ def spent(run: Run, chosen: JudgeSettings) -> Quote:
 def priced(judge: JudgeSettings, usage: Usage) -> Quote:
     endpoint = Endpoint(judge.base_url, judge.model)
     return Quote(endpoint, usage, cost(endpoint, usage, judge.price))
+
+
+def _quote_doubtful(project: Project, run: Run, ids: Sequence[int], judge: JudgeSettings) -> Quote | None:
+    taught, some = teaching.current(project, run.question), reference.own_sample(ids)
+    cases = project.read(judgements.cases, run.id, some, taught.by_id)
+    asked = factory.cascade(judge.endpoint, taught, teaching.supplies(project, run.id)).worth_asking(cases)
+    count = math.ceil(len(asked) * len(ids) / len(some))
+    return _quote_unanswered(project, _some(asked, _REUSE_SAMPLE), count, judge, run.question)
 
 
 def _quote_unanswered(

@@ -5,7 +5,8 @@ from typing import BinaryIO
 
 from faithfulness.files.writing import Cell, Format, write_table
 from faithfulness.project import Project
-from faithfulness.runs import results
+from faithfulness.runs import corrections, results
+from faithfulness.runs.corrections import Corrections
 from faithfulness.runs.results import CaseResult, TagResult
 from faithfulness.store import originals, tags
 from faithfulness.store.runs import Run
@@ -40,25 +41,36 @@ def _verdict(result: TagResult) -> dict[str, object]:
         record["disputed"] = True
     if result.source == "judge" and result.judgement and result.judgement.unsure:
         record["unsure"] = True
+    if result.judgement and result.judgement.model:
+        record["model"] = result.judgement.model
+    if result.judgement and result.judgement.contested:
+        record["contested"] = True
     return record
 
 
 def write_run(project: Project, run: Run, stream: BinaryIO, format: Format) -> None:
     """A workbook is the user's own file with the results beside it. The other formats have fixed names, for scripts."""
     headings = project.read(originals.headings, run.id) if format == "xlsx" else []
-    header, records = (headings, _as_written(project, run)) if headings else _under_our_names(project, run)
+    corrected = corrections.of_run(project, run.id)
+    header, records = (
+        (headings, _as_written(project, run, corrected))
+        if headings
+        else _under_our_names(project, run, corrected)
+    )
     write_table(stream, format, [*header, *results.COLUMNS], records)
 
 
-def _as_written(project: Project, run: Run) -> Iterator[list[Cell]]:
+def _as_written(project: Project, run: Run, corrected: Corrections) -> Iterator[list[Cell]]:
     with project.reading() as db:
         for row, case in results.of_rows(project, run.id):
-            found = _results(case)
+            found = _results(case, corrected)
             for line in originals.lines(db, run.id, row.number, row.feedback):
                 yield [*line, *found]
 
 
-def _under_our_names(project: Project, run: Run) -> tuple[list[str], Iterator[list[Cell]]]:
+def _under_our_names(
+    project: Project, run: Run, corrected: Corrections
+) -> tuple[list[str], Iterator[list[Cell]]]:
     ours = set(map(tag_key, _INPUT + results.COLUMNS))
     own = [f"{name} (original)" if tag_key(name) in ours else name for name in run.columns]
     tag_list = project.read(tags.by_id)
@@ -70,19 +82,21 @@ def _under_our_names(project: Project, run: Run) -> tuple[list[str], Iterator[li
                 row.feedback,
                 [tag_list[id].name for id in row.tag_ids],
                 *row.columns,
-                *_results(case),
+                *_results(case, corrected),
             ]
 
     return [*_INPUT, *own], rows()
 
 
-def _results(case: CaseResult) -> list[Cell]:
+def _results(case: CaseResult, corrected: Corrections) -> list[Cell]:
     return [
         case.score,
         "\n".join(f"{r.tag.name}: {r.verdict or 'unjudged'}" for r in case.tags),
         "\n".join(f"{r.tag.name}: {r.reason or r.error}" for r in case.tags),
         "\n".join(f"{r.tag.name}: {_decider(r)}" for r in (*case.tags, *case.added)),
-        case.corrected_tags,
+        case.supported_tags,
+        corrected.origin(case),
+        corrected.tags(case),
     ]
 
 

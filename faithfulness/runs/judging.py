@@ -114,10 +114,9 @@ class Judging:
                 if batch:
                     judgements.save(db, self._run.id, batch, tag_revisions)
                     ranking.update(db, [result.case.id for result in batch])
-                    self._scored = all(
-                        j.probability is not None for result in batch for j in result.judgements
-                    )
-                self._advance(db, (result.case for result in batch))
+                if finished := [result for result in batch if not result.provisional]:
+                    self._scored = all(j.probability is not None for one in finished for j in one.judgements)
+                self._advance(db, (result.case for result in finished))
             self._report()
             if not self._going:
                 self._spending.halt()

@@ -10,21 +10,20 @@ _TOPPED_UP_TO = 2_000
 
 def from_runs(db: Database, run_id: int | None, tag_list: Mapping[int, Tag]) -> list[Case]:
     """A run's own cases, evenly sampled. A small run or a paste borrows from earlier runs."""
-    from faithfulness.judges.local import REFERENCE_SIZE
-
-    chosen: dict[int, Case] = {}
-
-    def take(source_id: int, ids: Sequence[int], room: int) -> None:
-        spread = ids if len(ids) <= room else [ids[i * len(ids) // room] for i in range(room)]
-        chosen.update((case.id, case) for case in judgements.cases(db, source_id, spread, tag_list))
-
-    if run_id:
-        take(run_id, judgements.feedback_ids(db, run_id), REFERENCE_SIZE)
+    own = own_sample(judgements.feedback_ids(db, run_id)) if run_id else []
+    chosen = {case.id: case for case in judgements.cases(db, run_id or 0, own, tag_list)}
     for earlier_id in earlier_runs(db, run_id):
         if len(chosen) < _TOPPED_UP_TO:
             ids = [id for id in judgements.feedback_ids(db, earlier_id, "encoded") if id not in chosen]
-            take(earlier_id, ids, _TOPPED_UP_TO - len(chosen))
+            borrowed = judgements.cases(db, earlier_id, _spread(ids, _TOPPED_UP_TO - len(chosen)), tag_list)
+            chosen.update((case.id, case) for case in borrowed)
     return list(chosen.values())
+
+
+def own_sample(feedback_ids: Sequence[int]) -> Sequence[int]:
+    from faithfulness.judges.local import REFERENCE_SIZE
+
+    return _spread(feedback_ids, REFERENCE_SIZE)
 
 
 def from_reviews(db: Database, tag_list: Mapping[int, Tag], found_in_runs: int) -> list[Case]:
@@ -41,3 +40,7 @@ def from_reviews(db: Database, tag_list: Mapping[int, Tag], found_in_runs: int) 
 def earlier_runs(db: Database, run_id: int | None) -> list[int]:
     scored = (run.id for run in runs.newest_first(db) if run.learned is not None)
     return [id for id in scored if not run_id or id < run_id]
+
+
+def _spread(ids: Sequence[int], room: int) -> Sequence[int]:
+    return ids if len(ids) <= room else [ids[i * len(ids) // room] for i in range(room)]

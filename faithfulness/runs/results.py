@@ -14,7 +14,15 @@ from faithfulness.store import Database, feedback, judgements, originals, review
 from faithfulness.store.judgements import SavedJudgement
 from faithfulness.text import language_of
 
-COLUMNS = ("faithfulness_score", "verdicts", "verdict_reasons", "decided_by", "corrected_tags")
+COLUMNS = (
+    "faithfulness_score",
+    "verdicts",
+    "verdict_reasons",
+    "decided_by",
+    "supported_tags",
+    "tag_changes",
+    "corrected_tags",
+)
 """What an export adds to the user's own columns."""
 
 _CHUNK = 2_000
@@ -106,7 +114,7 @@ class CaseResult:
         return _("This row has no tags.") if not self.tags else _("A tag is unjudged.")
 
     @property
-    def corrected_tags(self) -> list[str]:
+    def supported_tags(self) -> list[str]:
         return [result.tag.name for result in (*self.tags, *self.added) if result.verdict != "no"]
 
 

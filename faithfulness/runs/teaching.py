@@ -9,7 +9,7 @@ from faithfulness.domain import DEFAULT_QUESTION, Case, Verdict
 from faithfulness.judges.base import Teaching
 from faithfulness.judges.factory import Supplies
 from faithfulness.project import Project
-from faithfulness.runs import reference, results
+from faithfulness.runs import cascading, reference, results
 from faithfulness.store import Database, complete_reviews, examples, feedback, rules, settings, tags
 from faithfulness.store.caches import StoredMemory
 
@@ -48,13 +48,15 @@ def supplies(
         StoredMemory(project.store),
         lambda text: project.read(_reviewed, text),
         partial(_taught, project, run_id, before_study),
+        partial(cascading.run_so_far, project, run_id),
     )
 
 
 def local(project: Project, run_id: int | None = None) -> tuple["LocalJudge", Teaching]:
     """Its cases must be made from the tags that come with it, since the stored ones may be edited meanwhile."""
     teaching = current(project)
-    return _taught(project, run_id, None, teaching), teaching
+    judge = _taught(project, run_id, None, teaching)
+    return judge.weigh_model(cascading.weighing(project, run_id, teaching)), teaching
 
 
 def local_if_ready(project: Project, run_id: int) -> "LocalJudge | None":

@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.domain import Case, Tag, Verdict
+from faithfulness.domain import Case, Judgement, Tag, Verdict
 from faithfulness.judges.base import Exchange, Judged
 from faithfulness.store.database import listed, now, one
 
 Again = Literal["all", "unjudged", "outdated"]
 
+_MOST_WEIGHING = 1_000
 _UNJUDGED = "judgement_id NOTNULL AND verdict IS NULL"
 _OUTDATED = "judgement_id NOTNULL AND tag_revision < (SELECT revision FROM tags WHERE id = tag_id)"
 _WHICH = {
@@ -40,6 +41,7 @@ class SavedJudgement(NamedTuple):
     cannot_tell: bool
     better_tag: str
     rules_json: str
+    contested: bool
 
     @property
     def rules(self) -> list[int]:
@@ -67,7 +69,7 @@ class Counts(NamedTuple):
 
 
 _JUDGEMENT = """j.tag_id, statement, reason, j.verdict, j.probability, unsure, error, examples, exchange_id,
-                j.created_at, model, cannot_tell, better_tag, rules"""
+                j.created_at, model, cannot_tell, better_tag, rules, contested"""
 
 
 def cases(
@@ -97,6 +99,64 @@ def cases(
         )
         for (id, text), predicted in found.items()
     ]
+
+
+def all_cases(db: Database, run_id: int, feedback_ids: Iterable[int], tags: Mapping[int, Tag]) -> list[Case]:
+    """Those that are in the run, tagged or not."""
+    texts = dict(
+        db.execute(
+            """SELECT feedback_id, text FROM json_each(?) AS wanted
+               CROSS JOIN cases ON feedback_id = wanted.value AND run_id = ?
+               JOIN feedback ON feedback.id = feedback_id""",
+            [listed(feedback_ids), run_id],
+        )
+    )
+    tagged = {case.id: case for case in cases(db, run_id, texts, tags)}
+    return [tagged.get(id) or Case(text, (), id) for id, text in texts.items()]
+
+
+def case_ids(db: Database, run_id: int) -> list[int]:
+    """The run's feedback, tagged or not."""
+    return [id for (id,) in db.execute("SELECT feedback_id FROM cases WHERE run_id = ? ORDER BY 1", [run_id])]
+
+
+def answered_and_reviewed(db: Database, model: str, tags: Mapping[int, Tag]) -> list[Case]:
+    """The reviewed feedback that a model has judged, each as in the latest run where it did."""
+    by_run = defaultdict(list)
+    for feedback_id, run_id in db.execute(
+        """SELECT c.feedback_id, max(c.run_id) FROM (SELECT DISTINCT feedback_id FROM decisions) AS d
+           CROSS JOIN cases AS c ON c.feedback_id = d.feedback_id JOIN runs ON runs.id = c.run_id AND model = ?
+           JOIN predictions AS p ON p.run_id = c.run_id AND p.feedback_id = c.feedback_id AND model_verdict NOTNULL
+           GROUP BY 1 ORDER BY 1 DESC LIMIT ?""",
+        [model, _MOST_WEIGHING],
+    ):
+        by_run[run_id].append(feedback_id)
+    return [case for run_id, ids in by_run.items() for case in cases(db, run_id, ids, tags)]
+
+
+def model_answers(db: Database, run_id: int, wanted: Sequence[Case]) -> dict[int, Judged]:
+    """A model's latest judgements, whether or not they stand, of those cases whose every tag it has judged."""
+    latest = {
+        (feedback_id, judgement[0]): SavedJudgement(*judgement)
+        for feedback_id, *judgement in db.execute(
+            f"""SELECT p.feedback_id, {_JUDGEMENT} FROM json_each(?) AS wanted
+                CROSS JOIN predictions AS p ON p.run_id = ? AND p.feedback_id = wanted.value
+                CROSS JOIN judgements AS j ON j.feedback_id = p.feedback_id AND j.run_id = p.run_id
+                WHERE j.tag_id = p.tag_id AND model != '' AND j.verdict = model_verdict ORDER BY j.id""",
+            [listed(case.id for case in wanted), run_id],
+        )
+    }
+    answers = {}
+    for case in wanted:
+        saved = [latest[case.id, tag.id] for tag in case.tags if (case.id, tag.id) in latest]
+        if saved and len(saved) == len(case.tags):
+            said = tuple(
+                Judgement(tag, j.statement, j.reason, j.verdict, examples=tuple(j.examples), rules=tuple(j.rules),
+                          model=j.model, better_tag=j.better_tag)
+                for tag, j in zip(case.tags, saved, strict=True)
+            )  # fmt: skip
+            answers[case.id] = Judged(case, said, exchange(db, saved[0].exchange_id or 0))
+    return answers
 
 
 def feedback_ids(db: Database, run_id: int, which: Again | Literal["due", "encoded"] = "all") -> list[int]:
@@ -136,22 +196,22 @@ def save(db: Database, run_id: int, results: Sequence[Judged], tag_revisions: Ma
         exchange_id = _save_exchange(db, result.exchange) if result.exchange else None
         records += [
             (run_id, result.case.id, j.tag.id, j.statement, j.reason, j.verdict, j.probability, j.unsure, j.error,
-             listed(j.examples), exchange_id, time, j.model, listed(j.rules), j.cannot_tell, j.better_tag)
+             listed(j.examples), exchange_id, time, j.model, listed(j.rules), j.cannot_tell, j.better_tag, j.contested)
             for j in result.judgements
         ]  # fmt: skip
-    db.conn.executemany(f"INSERT INTO judgements VALUES (NULL{', ?' * 16})", records)
-    saved = ((result.case.id, j) for result in results for j in result.judgements)
+    db.conn.executemany(f"INSERT INTO judgements VALUES (NULL{', ?' * 17})", records)
+    saved = ((result, j) for result in results for j in result.judgements)
     # A tag may have been merged away while it was being judged. Its verdict is then out of date.
     merged = dict(db.execute("SELECT id, merged_into FROM tags WHERE merged_into NOTNULL"))
     db.conn.executemany(
         """UPDATE predictions
-           SET due = 0, judgement_id = ?1, verdict = ?2, tag_revision = ?3, probability = coalesce(?4, probability),
+           SET due = ?9, judgement_id = ?1, verdict = ?2, tag_revision = ?3, probability = coalesce(?4, probability),
                model_verdict = iif(?5 = '', model_verdict, ?2)
            WHERE run_id = ?6 AND feedback_id = ?7 AND tag_id = ?8""",
         (
             (id, j.verdict, -1 if j.tag.id in merged else tag_revisions[j.tag.id], j.probability, j.model, run_id,
-             feedback_id, merged.get(j.tag.id, j.tag.id))
-            for id, (feedback_id, j) in enumerate(saved, first)
+             result.case.id, merged.get(j.tag.id, j.tag.id), result.provisional)
+            for id, (result, j) in enumerate(saved, first)
         ),
     )  # fmt: skip
 
@@ -180,7 +240,12 @@ def set_probabilities(db: Database, run_id: int, values: Iterable[tuple[float, i
 
 
 def make_due(db: Database, run_id: int, which: Again) -> None:
-    db.execute(f"UPDATE predictions SET due = 1 WHERE run_id = ?1 AND {_WHICH[which]}", [run_id])
+    """What a model said under an earlier definition is no longer evidence."""
+    db.execute(
+        f"""UPDATE predictions SET due = 1, model_verdict = iif({_OUTDATED}, NULL, model_verdict)
+            WHERE run_id = ?1 AND {_WHICH[which]}""",
+        [run_id],
+    )
 
 
 def counts(db: Database, run_id: int) -> Counts:

@@ -216,7 +216,7 @@ def test_an_added_tag_reaches_the_export_and_not_the_score_and_can_be_taken_back
     at.confirm("Enter")
     at.saved()
     [(_row, case)] = results.of_rows(project, run.id)
-    assert (case.corrected_tags, case.score) == (["Feed", "Order"], 0.5)
+    assert (case.supported_tags, case.score) == (["Feed", "Order"], 0.5)
 
     at.press("b")
     button(at.page, "✓ Order").click()

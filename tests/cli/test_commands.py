@@ -99,7 +99,8 @@ def test_an_export_holds_the_corrections_and_imports_again_unchanged(model, form
         (r.id, r.feedback, r.tags, r.columns["score"]) for r in original
     ]
     assert "排序" in again[0].columns["corrected_tags"]
-    assert "BUG" not in again[0].columns["corrected_tags"]
+    assert "BUG" in again[0].columns["corrected_tags"]  # Only the judge has rejected it.
+    assert "BUG" not in again[0].columns["supported_tags"]
     assert float(again[0].columns["faithfulness_score"]) == pytest.approx(2 / 3)
     assert "Run week:" in run(f"judge {exported} --judge llm").stderr
 

@@ -36,7 +36,7 @@ def test_its_runs_are_whole(old):
     ]
     row, case = next(results.of_rows(old, run.id))
     assert (run.columns, row.columns) == (("date",), ["2026-11-16"])
-    assert case.corrected_tags == ["Follow list", "Improvement"]
+    assert case.supported_tags == ["Follow list", "Improvement"]
     examples, _rules, exchange = check.evidence(old, case.tags[1].judgement)
     assert [example.feedback for example in examples] == ["排序很乱"]
     assert "只是不合心意" in exchange.prompt

@@ -268,7 +268,8 @@ class Survey:
         return np.column_stack([familiar | unrelated, familiar | fits])
 
     def _weighed(self, weights: Mapping[str, float]) -> Floats:
-        return np.sum([weight * self.terms[name] for name, weight in weights.items()], axis=0)
+        weighed: Floats = np.sum([weight * self.terms[name] for name, weight in weights.items()], axis=0)
+        return weighed
 
     def _of(self, matrix: Floats) -> Floats:
         return matrix[self.rows, self.columns]

@@ -68,7 +68,7 @@ class Reference:
             inside, rows = self._find(texts)
             shares[inside] = self._left_out[rows]
             if len(outside := np.delete(np.arange(len(texts)), inside)):
-                shares[outside] = self._texts.likeness([texts[i] for i in outside]) @ self._weights
+                shares[outside] = self._texts.likeness([texts[i] for i in outside.tolist()]) @ self._weights
         return shares
 
     def typicality(self, points: Floats, starts: Indices, texts: Sequence[Text]) -> Floats:

@@ -86,7 +86,8 @@ class TagList:
 
     def best_of_kind(self, scores: Floats, column: int) -> Floats:
         """For each row, the highest score among the tags of this one's kind that are no catch-all."""
-        return scores[:, (self.kinds == self.kinds[column]) & ~self.catch_alls].max(1, initial=0)
+        best: Floats = scores[:, (self.kinds == self.kinds[column]) & ~self.catch_alls].max(1, initial=0)
+        return best
 
     def rivals(self, scores: Floats, marks: Floats, rows: Indices, columns: Indices) -> Indices:
         """The column of the tag that each of these has to beat.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faithfulness.domain import Case, Example, Judgement, Verdict
+from faithfulness.domain import Case, Example, Judgement, is_unsure, verdict_for
 from faithfulness.judges.base import Judged
 from faithfulness.judges.local.evidence import Evidence
 from faithfulness.judges.local.likeness import Floats
@@ -17,7 +17,6 @@ from faithfulness.judges.local.weigher import Weigher
 from faithfulness.judges.statements import plain_statement
 from faithfulness.text import language_of
 
-_UNSURE = (0.35, 0.65)
 _SETTLING_VOTES = 0.5
 _LIKELY_RIVAL = 0.2
 _BEYOND_A_LEAN = 0.35
@@ -52,7 +51,7 @@ def judged(weigher: Weigher, cases: Sequence[Case], opinions: Opinions) -> list[
             case.tags, evidence.columns.tolist(), evidence.settled.tolist(), strict=False
         ):
             probability, alike = float(probabilities[column]), similar[row, column]
-            verdict: Verdict = "yes" if probability >= 0.5 else "no"
+            verdict = verdict_for(probability)
             cannot_tell = not (
                 settled[verdict == "yes"]
                 or sum(weight for weight, _ in alike) >= _SETTLING_VOTES
@@ -87,7 +86,7 @@ def judged(weigher: Weigher, cases: Sequence[Case], opinions: Opinions) -> list[
                     reason=reason(language, verdict, grounds, cannot_tell=cannot_tell),
                     verdict=verdict,
                     probability=probability,
-                    unsure=cannot_tell or _UNSURE[0] < probability < _UNSURE[1],
+                    unsure=cannot_tell or is_unsure(probability),
                     examples=tuple(example.id for example in examples),
                     cannot_tell=cannot_tell,
                     better_tag=grounds.rival.name if grounds.rival and not cannot_tell else "",

@@ -38,7 +38,9 @@ class Weigher:
         self._space = Space(vectors, self.tags.any_topic)
         marks = self.tags.marks(cases)
         rows, columns = marks.nonzero()
-        mentions = np.bincount(columns, self.tags.mentions(cases, rows, columns), len(tags))
+        mentions = np.bincount(columns, self.tags.mentions(cases, rows, columns), len(tags)).astype(
+            np.float32
+        )
         self.reference = Reference(_texts(cases, self._space.points(vectors)), marks, mentions)
         any_tag = (self.tags.vectors.sum(0) + self.tags.any_topic) / (len(tags) + 1)
         self._meanings = self._space.directions(self.tags.vectors - any_tag)
@@ -72,7 +74,7 @@ class Weigher:
             counts=self.reference.counts(texts),
             familiarity=self.reference.familiarity(texts),
         )
-        for column in self.tags.catch_alls.nonzero()[0]:
+        for column in self.tags.catch_alls.nonzero()[0].tolist():
             measures.fit[:, column] = 2 * _BARE_FIT - self.tags.best_of_kind(measures.fit, column)
         measures.meaning[:, self.tags.catch_alls] = _BARE_MEANING
         return Survey(self.tags, self.reference, cases, texts, measures)

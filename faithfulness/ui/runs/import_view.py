@@ -1,16 +1,19 @@
 """From a file to a run that is being judged."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from faithfulness import limits
-from faithfulness.domain import DEFAULT_QUESTION
+from faithfulness.domain import DEFAULT_QUESTION, Row
 from faithfulness.i18n import _, ngettext
+from faithfulness.judges.settings import JudgeKind, JudgeSettings
 from faithfulness.library import unlisted_tags
 from faithfulness.project import Project
 from faithfulness.review import review_import
-from faithfulness.runs import importing
+from faithfulness.runs import costs, importing
 from faithfulness.runs.judging import Order
 from faithfulness.ui import session
 from faithfulness.ui.runs import preview, upload
@@ -41,8 +44,7 @@ def draw(project: Project) -> None:
         question = inputs.question(read.question or DEFAULT_QUESTION)
 
     with cost:
-        with st.spinner(_("Working out the cost…")):
-            quoted = importing.quote(project, read.rows, Order(judge), name=name, question=question)
+        judge, quoted = _chosen(project, judge, read.rows, name, question)
         if quoted:
             show.notice(quoted.in_advance)
         else:
@@ -76,3 +78,28 @@ def draw(project: Project) -> None:
     upload.forget()
     st.session_state["last run"] = str(imported.run.id)
     links.go("runs")
+
+
+def _chosen(
+    project: Project, judge: JudgeSettings, rows: Sequence[Row], name: str, question: str
+) -> tuple[JudgeSettings, costs.Quote | None]:
+    """With a model connected, the user chooses which rows it is asked about."""
+    if not judge.asks_a_model:
+        return judge, None
+    labels: dict[JudgeKind, str] = {"cascade": _("The doubtful rows"), "llm": _("Every row")}
+    with st.spinner(_("Working out the cost…")):
+        quotes = {
+            kind: importing.quote(
+                project, rows, Order(replace(judge, kind=kind)), name=name, question=question
+            )
+            for kind in labels
+        }
+    kind = st.radio(
+        _("Which rows should the model judge? The local judge takes the rest."),
+        list(labels),
+        format_func=labels.__getitem__,
+        captions=[quoted.in_brief.replace("$", r"\$") if quoted else "" for quoted in quotes.values()],
+        key="rows for the model",
+        horizontal=True,
+    )
+    return replace(judge, kind=kind), quotes[kind]

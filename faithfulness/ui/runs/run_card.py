@@ -33,7 +33,9 @@ def draw(project: Project, run: Run) -> None:
             st.space("stretch")
             run_controls.export(project, run)
             if not going:
-                run_controls.judge_button(project, run, _("Judge again"), "all")
+                doubtful = _("Ask about the rows that are doubtful now")
+                label = doubtful if run.judge.asks_selectively else _("Judge again")
+                run_controls.judge_button(project, run, label, "all")
                 run_controls.rename(project, run)
                 run_controls.delete(project, run)
 

@@ -1,6 +1,6 @@
 """What was said of a tag, in the same words on Check, on the desk and in the table."""
 
-from faithfulness.domain import Verdict
+from faithfulness.domain import Verdict, verdict_for
 from faithfulness.i18n import _
 from faithfulness.runs.results import TagResult
 from faithfulness.store.judgements import SavedJudgement
@@ -36,7 +36,10 @@ def dissent(result: TagResult) -> str:
     judgement, opinion = result.judgement, result.second_opinion
     if not (judgement and judgement.verdict) or opinion is None:
         return ""
-    local: Verdict = "yes" if opinion >= 0.5 else "no"
+    if judgement.contested:
+        other = _("Local judge") if judgement.model else _("The model")
+        return f"{other}: {show.verdict_word('no' if judgement.verdict == 'yes' else 'yes')}"
+    local = verdict_for(opinion)
     if local == judgement.verdict:
         return ""
     who = _("Local judge") if judgement.model else _("After later reviews")

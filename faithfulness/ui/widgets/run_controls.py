@@ -8,7 +8,7 @@ from faithfulness.errors import JudgeError
 from faithfulness.files.writing import Format
 from faithfulness.i18n import _
 from faithfulness.project import Project
-from faithfulness.runs import catalogue, choosing, costs, exporting, judging
+from faithfulness.runs import catalogue, choosing, corrections, costs, exporting, judging
 from faithfulness.runs.judging import Order
 from faithfulness.store.judgements import Again
 from faithfulness.store.runs import Run
@@ -32,12 +32,16 @@ def judge_button(project: Project, run: Run, label: str, again: Again | None) ->
 
 
 def export(project: Project, run: Run) -> None:
-    with st.popover(_("Export"), icon=":material/download:"):
+    opened = st.popover(_("Export"), icon=":material/download:", key=f"export-{run.id}", on_change="rerun")
+    with opened:
         st.caption(_("Your own columns, with verdicts, reasons and corrected tags."))
         with st.container(horizontal=True):
             for format, label in _FORMATS.items():
                 write = partial(exporting.write_run, project, run, format=format)
                 actions.download(label, f"{run.name}.{format}", write, key=f"{format}-{run.id}")
+        if opened.open:
+            with st.spinner(_("Correcting tags…")):
+                show.text(corrections.of_run(project, run.id).sentence, "quiet")
 
 
 def rename(project: Project, run: Run) -> None:
@@ -75,7 +79,13 @@ def _confirm_sending(project: Project, run: Run, again: Again | None) -> None:
             with st.spinner(_("Working out the cost…")):
                 quoted = costs.quote_run(project, run, judge, again)
             show.text(quoted.in_advance if quoted else "")
-            if again == "all" and quoted and not quoted.usage.requests:
+            if again == "all" and judge.asks_selectively:
+                show.text(
+                    _(
+                        "Every row is judged anew with today's reviews. Earlier answers are not paid for again."
+                    )
+                )
+            elif again == "all" and quoted and not quoted.usage.requests:
                 show.text(_("A row is asked anew only when its examples, rules or definitions have changed."))
         except JudgeError as error:
             quoted = None
