@@ -5,8 +5,7 @@ alike, so a sample of them settles what one alone cannot: which fields those are
 """
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,17 +14,20 @@ from faithfulness import limits
 from faithfulness.domain import PredictedTag
 from faithfulness.errors import UserError
 from faithfulness.files import prose
+from faithfulness.files.annotations import annotated, companions
 from faithfulness.files.cells import JSON, Json, Number, flag, json_text, storable, too_deep
 from faithfulness.files.column_names import name_key
-from faithfulness.files.field_names import parent_field, role
+from faithfulness.files.field_contents import roles_by_content
+from faithfulness.files.field_names import role
 from faithfulness.files.prose import key, score
-from faithfulness.files.structure import Unreadable, leaves, opened, structure, unwrapped
+from faithfulness.files.scores import likely, scale, scores_every_tag
+from faithfulness.files.structure import Unreadable, structure, unwrapped
 
 # Where an object without a field of tags keeps its answer, likeliest first.
 _WRAPPERS = (
     *("arguments", "args", "parsed", "function", "toolcalls", "name", "名称", "value", "values", "result"),
     *("results", "结果", "prediction", "predictions", "output", "outputs", "answer", "response", "body"),
-    *("data", "content", "message", "messages"),
+    *("data", "content", "message", "messages", "scores", "probabilities", "probs"),
 )
 # As a "type" or "name", these describe the object that they are in: {"type": "module", "name": "Export"}.
 _DESCRIPTIONS = frozenset(
@@ -59,7 +61,7 @@ class AnswerReader:
         self._known, self._row_fields = known, fields
         self._fields = lru_cache(maxsize=1024)(self._sort_fields)
         self._short_text = lru_cache(maxsize=4 * limits.DISTINCT_TAGS)(self._text)
-        self._listed_fields = _fields_with_listed_tags(sample, known) if known else set()
+        self._roles = roles_by_content(sample, known) if known else {}
         self._loosely = False
         found = self._survey(sample)
         if any(key(one.tag) not in known for answer in found for one in answer) and known:
@@ -72,8 +74,8 @@ class AnswerReader:
             else:
                 self._loosely = False
                 self._short_text.cache_clear()
-        self._scale = _scale([one.confidence for answer in found for one in answer if one.confidence])
-        self._scores_every_tag = _scores_every_tag([answer for answer in found if answer])
+        self._scale = scale([one.confidence for answer in found for one in answer if one.confidence])
+        self._scores_every_tag = scores_every_tag([answer for answer in found if answer])
 
     def read(self, answer: Json) -> list[PredictedTag]:
         found = self._found(answer)
@@ -85,7 +87,7 @@ class AnswerReader:
                 return found
         found = [one._replace(confidence=self._fraction(one.confidence)) for one in found]
         offered = [one for one in found if self._scores_every_tag or one.parent == _OFFERED]
-        dropped = set(offered) - set(_likely(offered))
+        dropped = set(offered) - set(likely(offered))
         return [one._replace(parent=one.parent.strip(_OFFERED)) for one in found if one not in dropped]
 
     def _survey(self, sample: Iterable[Json]) -> list[list[PredictedTag]]:
@@ -146,7 +148,7 @@ class AnswerReader:
         return found
 
     def _sort_fields(self, names: tuple[str, ...]) -> Fields:
-        roles = {name: "tags" if name in self._listed_fields else role(name) for name in names}
+        roles = {name: self._roles.get(name) or role(name) for name in names}
         by_key = {name_key(name): name for name in names}
 
         def having(wanted: str) -> tuple[str, ...]:
@@ -175,6 +177,12 @@ class AnswerReader:
             flags = tuple(name for name in flags if name not in tags or _is_flag(value[name]))
             flags = tuple(name for name in flags if name in fields.unknown or _is_flag(value[name]))
             tags = tuple(name for name in tags if name not in flags)
+        if len(tags) > 1 and any(
+            isinstance(text := value[name], str) and text.endswith((".", "。")) for name in tags
+        ):
+            tags = (
+                tuple(name for name in tags if self._holds_tags(value[name], depth)) or tags
+            )  # One is a sentence.
         if not tags and not flags:
             tags = self._wrapped(value, fields)
         if not tags:
@@ -214,19 +222,19 @@ class AnswerReader:
     ) -> list[PredictedTag]:
         """The tags in these fields of an object, each with what its other fields say of it."""
         found: list[PredictedTag] = []
-        for name, above, confidence, reason in _companions(tuple(tags), fields.confidence, fields.reason):
+        for name, above, confidence, reason in companions(tuple(tags), fields.confidence, fields.reason):
             own = self._value(value[name], depth)
             if above and (parents := self._value(value[above], depth)):
                 parents = parents * len(own) if len(parents) == 1 else parents
                 if len(parents) == len(own):
                     own = [one._replace(parent=over.tag) for one, over in zip(own, parents, strict=True)]
             if confidence or reason:
-                own = _annotated(own, name, value.get(confidence), value.get(reason))
+                own = annotated(own, name, value.get(confidence), value.get(reason))
             found += own
         if flags:
             flagged = [one for name in flags for one in self._flagged(name, value[name], depth)]
-            _name, _above, confidence, reason = _companions(("",), fields.confidence, fields.reason)[0]
-            found += _annotated(flagged, "", value.get(confidence), value.get(reason))
+            _name, _above, confidence, reason = companions(("",), fields.confidence, fields.reason)[0]
+            found += annotated(flagged, "", value.get(confidence), value.get(reason))
         return found
 
     def _flagged(self, name: str, value: Json, depth: int) -> list[PredictedTag]:
@@ -240,7 +248,7 @@ class AnswerReader:
             confidence, reason = (
                 value[names[0]] if names else None for names in (fields.confidence, fields.reason)
             )
-            return [] if False in said else _annotated([offered], name, confidence, reason)
+            return [] if False in said else annotated([offered], name, confidence, reason)
         if isinstance(value, str) and (number := score(value)) is not None:
             return [PredictedTag(tag, number, parent=_OFFERED)]
         if isinstance(value, str) and key(value) not in self._known:
@@ -268,88 +276,3 @@ def _is_flag(value: Json) -> bool:
     if isinstance(value, str):
         return bool(value) and (flag(value) is not None or score(value) is not None)
     return isinstance(value, bool)
-
-
-@lru_cache(maxsize=1024)
-def _companions(
-    tags: tuple[str, ...], confidence: tuple[str, ...], reason: tuple[str, ...]
-) -> list[tuple[str, str | None, str, str]]:
-    """For each field of tags: those of their parent, their confidence and their reason."""
-
-    def belonging(name: str, names: tuple[str, ...]) -> str:
-        owners = {other: [tag for tag in tags if tag and name_key(tag) in name_key(other)] for other in names}
-        own = [other for other in names if name in owners[other]]
-        shared = sorted((other for other in names if not owners[other]), key=lambda n: "score" in n.lower())
-        return next(iter(own + shared), "")
-
-    return [(n, parent_field(n, tags), belonging(n, confidence), belonging(n, reason)) for n in tags]
-
-
-def _annotated(tags: list[PredictedTag], field: str, confidence: Json, reason: Json) -> list[PredictedTag]:
-    annotated = []
-    for position, (tag, own_confidence, own_reason, parent) in enumerate(tags):
-        sure = confidence if type(confidence) is Number else _share(confidence, tags, position, field)
-        why = own_reason or _share(reason, tags, position, field)
-        if own_confidence is None and sure and (own_confidence := score(sure.rstrip(".。"))) is None:
-            why = f"({sure}) {why}".strip()  # A word such as "high" is no number, and is kept as a word.
-        annotated.append(PredictedTag(tag, own_confidence, why, parent))
-    return annotated
-
-
-def _share(value: Json, tags: Sequence[PredictedTag], position: int, field: str) -> str:
-    """One tag's part of a confidence or reason that is given for all, in their order, by tag or by field."""
-    if isinstance(value, str) and value[:1] in ("[", "{"):
-        value = opened(value)
-    if isinstance(value, list):
-        value = value[position] if len(value) == len(tags) else " ".join(map(json_text, value))
-    elif isinstance(value, dict):
-        by_key = {key(name): item for name, item in value.items()}
-        value = by_key.get(key(tags[position].tag), by_key.get(key(field)))
-    return json_text(value).strip()
-
-
-def _fields_with_listed_tags(sample: Iterable[Json], known: Collection[str]) -> set[str]:
-    """The names of the fields that hold a listed tag in at least half the answers that fill them."""
-    filled: Counter[str] = Counter()
-    listed: Counter[str] = Counter()
-    for answer in sample:
-        cells = answer.values() if isinstance(answer, dict) else ()
-        names: dict[str, bool] = {}
-        with suppress(UserError):
-            for keys, leaf in leaves([opened(answer), *map(opened, cells)]):
-                if isinstance(leaf, str) and not isinstance(leaf, Number) and leaf:
-                    hit = any(key(piece) in known for piece in prose.pieces(leaf[:200], known))
-                    inside = [role(name) not in ("other", "reason", "confidence") for name in keys]
-                    hit = hit and all(inside) and not prose.is_sentence(leaf[:200])
-                    names.update({name: hit or names.get(name, False) for name in keys})
-        filled.update(names.keys())
-        listed.update(name for name, hit in names.items() if hit)
-    return {name for name in listed if 2 * listed[name] >= filled[name] and key(name) not in known}
-
-
-def _scale(scores: Sequence[float]) -> float:
-    """The top of the scale that scores are given on."""
-    if 2 * sum(number > 1 for number in scores) <= len(scores):
-        return 1
-    return next(top for top in (5, 10, 100) if max(scores) <= top)
-
-
-def _scores_every_tag(answers: Sequence[Sequence[PredictedTag]]) -> bool:
-    """Whether the answers rank one set of tags, as a classifier does, where a model lists only its picks."""
-    return (
-        sum(map(len, answers)) >= 5
-        and len({frozenset(one.tag for one in answer) for answer in answers}) == 1
-        and all(one.confidence is not None for answer in answers for one in answer)
-        and any(len({one.confidence for one in answer}) > 1 for answer in answers)
-    )
-
-
-def _likely(scored: Sequence[PredictedTag]) -> list[PredictedTag]:
-    """Those scored a half or more. Scores that add up to 1 are shares of one answer, so the largest wins."""
-    scores: Mapping[PredictedTag, float] = {
-        one: 1 if one.confidence is None else one.confidence for one in scored
-    }
-    likely = [one for one in scored if scores[one] >= 0.5]
-    if not likely and abs(sum(scores.values()) - 1) < 0.011:
-        return [max(scored, key=scores.__getitem__)]
-    return likely

@@ -50,7 +50,7 @@ _FLAGS = _ANSWERS | {"x": True, "有": True, "无": False, "-": False, "n/a": Fa
 
 def storable(text: str) -> str:
     """Drop NULs, which cut text short in SQLite, and mark halves of emoji, which UTF-8 cannot hold."""
-    if text.isprintable():
+    if (text.isascii() and "\0" not in text) or text.isprintable():
         return text
     return _SURROGATE.sub("\ufffd", text.replace("\0", ""))
 

@@ -15,7 +15,7 @@ from faithfulness.text import shorten, tag_key
 _PIECE = re.compile(f"[^{SEPARATORS}]+")
 _MOST_PIECES = 8  # Of one listed tag. The bounds keep the searches linear.
 _MOST_TOKENS = 24
-_BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}")
+_BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}:：]*)\}")
 
 _BULLET = re.compile(r"^\s*+(?:[-*•] |\d\d?[.)] |\d\d?[、．）]|\d\d?\.(?=[\u3400-\u9fff]))")
 _EMPHASIS = re.compile(r"\*\*|`")
@@ -25,12 +25,14 @@ _SCORED = re.compile(
     r"(?P<score>[01]?\.\d+|\d{1,3}(?:\.\d+)?%|(?<=[:：] )\w+|(?<=[:：=])\w+)[)）\]]?[.。]?",
     re.IGNORECASE,
 )
+_FRACTION = re.compile(r"0\.[0-9]+")
 _EXPLAINED = re.compile(r"(?P<head>.{1,200}?)(?:[:：]| [-–—] |——|[(（](?!\d))(?P<reason>.+?)[)）]?")
 _FIELD = re.compile(
     r"(?:(?P<line>^)[-*#• ]*+(?:\d\. )?|[;；,，|。.] ?)\**+(?P<name>[^\W\d][\w ]{0,40}+)\**+[:：]\**+",
     re.MULTILINE,
 )
-_LEFTOVER = re.compile(r"""[{}]|```|</?\w+>|["']\s?:|=['"]|\[\s?["']|^\[[^\]]*+$""")
+_ANSWER = re.compile(r"(?:final )?(?:answer|output|result|prediction)s?|答案|结果|输出", re.IGNORECASE)
+_LEFTOVER = re.compile(r"""[{}]|```|</?\w+>|<\w+\.\w+:|["']\s?:|=['"]|\[\s?["']|^\[[^\]]*+$""")
 
 _TOKEN = re.compile(r"[^\W\u3400-\u9fff]+|\S")
 _WORD = re.compile(r"[^\s\u3400-\u9fff，。、]+|[\u3400-\u9fff]{1,2}")
@@ -38,17 +40,18 @@ _STOP = re.compile(r"[.!。！]$|[a-z][.!?] [A-Z]|[。！？].")
 _OPENER = re.compile(
     r"(?:sorry|unfortunately|as an ai|i(?:'m|’m| am) (?:sorry|unable|not sure)|i (?:think|would|apologi[sz]e)"
     r"|(?:this|it) (?:is|looks|seems)|th(?:e|is) (?:user|customer|feedback|review|text|tags?) )\b"
-    r"|很?抱歉|对不起|[该这此]条?(?:用户)?(?:反馈|评论)|用户(?:表示|提到|认为|希望|说)",
+    r"|\w*(?:error|exception):|很?抱歉|对不起|[该这此]条?(?:用户)?(?:反馈|评论)|用户(?:表示|提到|认为|希望|说)",
     re.IGNORECASE,
 )
-_JOINERS = frozenset(["and", *"/\\&+>-–—·→和与及[]【】()（）"])
+_JOINERS = frozenset(["and", *"./\\&+>-–—·→和与及[]【】()（）"])
 # No word that could deny or doubt a tag, such as "not", "or", "than" or 不.
 _FILLING = (
-    "a about also an and applicable applies apply appropriate are area as assign assigned be belongs best both "
-    "categories categorised categorized category classified classify clearly comment concerns correct d describes "
-    "falls feedback fit fits following for here i in into is issue it its label labeled labelled labels like looks "
-    "message module most of one plus problem regarding related relates relevant report reports review s should so "
-    "tag tagged tags text that the therefore think this to topic type under well with would"
+    "a about also an and applicable applies apply appropriate are area as assign assigned be belongs best "
+    "both categories categorised categorized category classified classify clearly comment concerns "
+    "correct d describes falls feature feedback fit fits following for here i in into is issue it its "
+    "label labeled labelled labels like looks message module most of one plus problem regarding related "
+    "relates relevant report reports review s should so tag tagged tags text that the therefore think "
+    "this to topic type under well with would "
 )
 _FILLERS = _JOINERS | {
     *_FILLING.split(),
@@ -83,8 +86,8 @@ def labelled_fields(text: str, known: Collection[str]) -> dict[str, Json]:
     fields: dict[str, list[str]] = {}
     name, start = "", 0
     for match in _FIELD.finditer(text):
-        found = match["name"].strip()
-        inline = role(found) != "unknown" and (role(name) != "reason" or len(_WORD.findall(found)) < 3)
+        found = "tags" if _ANSWER.fullmatch(match["name"].strip()) else match["name"].strip()
+        inline = role(found) != "unknown" and (role(name) != "reason" or length(found) < 3)
         if key(found) not in known and (inline or match["line"] is not None):
             fields.setdefault(name, []).append(text[start : match.start()].strip())
             name, start = found, match.end()
@@ -115,8 +118,13 @@ def tags_in(text: str, known: Collection[str], loosely: bool) -> list[PredictedT
     return [one._replace(reason=one.reason or " ".join(remarks)) for one in found]
 
 
+def length(text: str) -> int:
+    """In words, of which two Chinese characters make one."""
+    return len(_WORD.findall(text))
+
+
 def is_sentence(line: str) -> bool:
-    longest = max((len(_WORD.findall(piece)) for piece in pieces(line)), default=0)
+    longest = max((length(piece) for piece in pieces(line)), default=0)
     return longest > 12 or bool(_OPENER.match(line)) or (longest > 3 and bool(_STOP.search(line)))
 
 
@@ -134,19 +142,34 @@ def _line(line: str, known: Collection[str], loosely: bool) -> list[PredictedTag
     if all(key(piece) in known for piece in pieces(line, known)):
         return [PredictedTag(piece) for piece in pieces(line, known)]
     line = _EMPHASIS.sub("", _BULLET.sub("", line)).strip()
-    tags = [tag for piece in pieces(line, known) for tag in _piece(piece, known, loosely)]
+    tags = _tags(line, known, loosely)
     if all(key(one.tag) in known for one in tags):
         return tags
     sentence = is_sentence(line)
-    if (sentence or any(len(_WORD.findall(one.tag)) > 3 for one in tags)) and (
+    if (sentence or any(length(one.tag) > 3 for one in tags)) and (
         named := _made_of_listed(line, known, _FILLERS)
     ):
         return [PredictedTag(name) for name in named]
-    if (match := _EXPLAINED.fullmatch(line)) and len(_WORD.findall(next(pieces(match["reason"]), ""))) > 2:
-        head = [tag for piece in pieces(match["head"], known) for tag in _piece(piece, known, loosely)]
+    if (match := _EXPLAINED.fullmatch(line)) and _explains(match["reason"]):
+        head = _tags(match["head"], known, loosely)
         if head and all(key(one.tag) in known for one in head):
             return [one._replace(reason=match["reason"].strip()) for one in head]
     return None if sentence else tags
+
+
+def _explains(text: str) -> bool:
+    """A word or two after a listed tag, as in "Search (web)", make a new tag. More are its reason."""
+    return length(next(pieces(text), "")) > 2 or role(text) == "confidence"
+
+
+def _tags(text: str, known: Collection[str], loosely: bool) -> list[PredictedTag]:
+    found: list[PredictedTag] = []
+    for piece in pieces(text, known):
+        if found and _FRACTION.fullmatch(piece) and key(piece) not in known:
+            found[-1] = found[-1]._replace(confidence=float(piece))
+        else:
+            found += _piece(piece, known, loosely)
+    return found
 
 
 def _piece(piece: str, known: Collection[str], loosely: bool) -> list[PredictedTag]:

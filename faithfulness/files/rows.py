@@ -46,7 +46,7 @@ def read_rows(
     name: str,
     *,
     feedback: str | Sequence[str] | None = None,
-    tags: Sequence[str] = (),
+    tags: Sequence[str] | None = None,
     id: str | None = None,
     reviews: Sequence[str] = (),
     sheet: str | None = None,
@@ -57,7 +57,7 @@ def read_rows(
 
     `known` holds the `tag_key` of each listed tag. `reviews` names columns of people's labels.
     """
-    named = NamedColumns([feedback] if isinstance(feedback, str) else feedback or (), tags, id, reviews)
+    named = NamedColumns([feedback] if isinstance(feedback, str) else feedback or (), tags or (), id, reviews)
     table = read_table(
         data,
         name,

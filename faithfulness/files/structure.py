@@ -18,7 +18,9 @@ SEPARATORS = ",，、;；|｜\t\r\n\v\x85\u2028\u2029"
 
 _THOUGHT = re.compile(r".*</(?:think|thinking|thought)>", re.DOTALL | re.IGNORECASE)
 _FENCED = re.compile(r"```(?:\w++(?=\s)|json)?+(.*?)```", re.DOTALL)
-_OPENING = re.compile(r"""\A\w++\((?=\w+=|\[)|\A\((?=['"])|\A"(?=[\[{])|[\[{](?=\s*+[\[\]{}"'(])|\A\[""")
+_OPENING = re.compile(
+    r"""\A\w++\((?=\w+=|\[)|\A\((?=['"])|\A"(?=[\[{])|[\[{](?=\s*+[\[\]{}"'(])|\A\[|\A\{(?=\s*+\w++:)"""
+)
 _ELEMENT = re.compile(r"<(\w++)[^<>]*+>([^<>]*+)</\1>")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*+”|‘[^‘’]*+’""")
 _ALL_QUOTED = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s{SEPARATORS}]*+)++")
@@ -130,12 +132,17 @@ def _literal(node: ast.expr) -> Json:
         case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
             return [_literal(item) for item in items]
         case ast.Dict(keys=keys, values=values):
-            return {str(key and _literal(key)): _literal(v) for key, v in zip(keys, values, strict=True)}
+            return {str(key and _word(key)): _word(v) for key, v in zip(keys, values, strict=True)}
         case ast.Call(func=ast.Name() | ast.Attribute(), args=[only]):
             return _literal(only)
         case ast.Call(func=ast.Name(), args=[], keywords=fields):
             return {field.arg or "": _literal(field.value) for field in fields}
     raise ValueError(node)
+
+
+def _word(node: ast.expr) -> Json:
+    """Models leave the quotes off an object's keys and values, as JavaScript and YAML allow."""
+    return node.id if isinstance(node, ast.Name) and node.id not in _CONSTANTS else _literal(node)
 
 
 def _unescape(escape: re.Match[str]) -> str:

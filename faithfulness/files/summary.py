@@ -29,8 +29,8 @@ def lines_changed(file: RowFile) -> list[str]:
     if file.skipped:
         said.append(
             ngettext(
-                "Skipped {n} line that is a title or repeats the header: {lines}.",
-                "Skipped {n} lines that are titles or repeat the header: {lines}.",
+                "Skipped {n} line that is a title or repeats the header: line {lines}.",
+                "Skipped {n} lines that are titles or repeat the header: lines {lines}.",
                 len(file.skipped),
                 lines=_numbers(file.skipped),
             )

@@ -59,7 +59,7 @@ def by_people(sample: Sample, columns: Sequence[str], tags: Group) -> Group:
     """The columns that seem to hold people's own labels, beside the predictions in `tags`."""
     free = [c for c in columns if not _overlaps(sample, c, tags) and "corrected" not in name_key(c)]
     named = [column for column in free if any(map(names.by_people, _parts(column)))]
-    plain = [c for c in free if (parts := _tag_name(c)) and not parts.model and _rivals(sample, tags, [c])]
+    plain = [c for c in free if (parts := _tag_name(c)) and not parts.model and _rivals(sample, tags, [c], 1)]
     return [c for c in _outermost(sample, named or plain) if sample.evidence(c).readable > _MOST]
 
 
@@ -164,8 +164,8 @@ def _flags(sample: Sample, columns: Sequence[str]) -> Group:
     )
 
 
-def _rivals(sample: Sample, first: Group, second: Group) -> bool:
-    """Whether two groups hold much the same tags, and so are two opinions."""
+def _rivals(sample: Sample, first: Group, second: Group, fewest: int = 2) -> bool:
+    """Whether two groups hold much the same tags, and so are two opinions. Without a list, one may be chance."""
 
     def tags(group: Group) -> set[str]:
         flags = _flags(sample, group)
@@ -173,7 +173,7 @@ def _rivals(sample: Sample, first: Group, second: Group) -> bool:
         return named.union(*(sample.evidence(column).tags for column in group if column not in flags))
 
     one, other = tags(first), tags(second)
-    return len(one & other) >= max(_MOST * min(len(one), len(other)), 1 + (not sample.known))
+    return len(one & other) >= max(_MOST * min(len(one), len(other)), 1 if sample.known else fewest)
 
 
 def _outermost(sample: Sample, columns: Sequence[str]) -> list[str]:

@@ -64,6 +64,11 @@ def column(*answers, known=KNOWN):
         "Sync, Crash, confidence: 0.9",
         "1. Sync (0.9)\n2. Crash (85%)",
         "#Sync #Crash",
+        "Answer: Sync, Crash",
+        "Sync, 0.9; Crash, 0.8",
+        '{module: Sync, type: "Crash", confidence: 0.9}',
+        '{"scores": {"Sync": 0.9, "Search": 0.1, "Crash": 0.6}}',
+        '{"tags": ["Sync", "Crash"], "user_intent": "They want their notes back."}',
     ],
 )
 def test_answers_that_need_no_list(text, known):
@@ -75,6 +80,7 @@ def test_answers_that_need_no_list(text, known):
     [
         "Sync#Crash",
         "Sync Crash",
+        "Sync, Crash (high confidence)",
         "Sync / Crash",
         "Sync and Crash",
         "[Sync][Crash]",
@@ -99,6 +105,8 @@ def test_answers_that_the_list_makes_clear(text):
         '{"tags": ["Sync", "Cra',
         '["Sync", "Crash"',
         "[Sync, Crash",
+        "{“category”: “Sync”}",
+        "TimeoutError: no reply",
         '{"category": "Sync" "confidence": 0.9}',
         "```json\nSync, Crash",
         "<think>Sync, Crash, or perhaps",
@@ -158,6 +166,11 @@ def test_a_classifier_that_scores_every_tag_predicts_the_likely_ones():
 def test_a_field_that_mostly_holds_listed_tags_gives_its_made_up_ones_too():
     answers = [json.dumps({"where": where, "type": "Crash"}) for where in ("Sync", "Search", "Widgets")]
     assert column(*answers).rows[2].tags == ("Widgets", "Crash")
+
+
+def test_a_field_of_free_text_is_no_tag_whatever_its_name():
+    answers = [json.dumps({"category": "Sync", "topic": f"lost note number {n}"}) for n in range(5)]
+    assert {row.tags for row in column(*answers).rows} == {("Sync",)}
 
 
 def test_a_rare_compound_is_a_new_tag():

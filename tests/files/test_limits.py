@@ -51,6 +51,11 @@ FILES = {
     "columns": (lambda: HEADER + b"a," * 501, "500 columns"),
     "endless row": (lambda: HEADER + b"a," * 25_000_000, "500 columns"),
     "cells": (lambda: b"feedback,tags" + b",c" * 498 + b"\na" * 50_000, "20,000,000 cells"),
+    "filled cells": (
+        lambda: b"feedback,tags" + b",c" * 48 + (b"\nab" + b",ab" * 49) * 401_000,
+        "20,000,000 cells",
+    ),
+    "json rows": (lambda: b"[" + b'{"feedback": "ab", "tags": "cd"},' * 4_000_000 + b"{}]", "500,000 rows"),
     "cell": (lambda: HEADER + b"a" * 32_768, "32,767 characters"),
     "endless quotation": (lambda: HEADER + b'"' + b"a\n" * 1_000_000, "quotation mark"),
     "distinct tags": (lambda: HEADER + b"".join(b"a,%d\n" % n for n in range(5001)), "5,000 different tags"),

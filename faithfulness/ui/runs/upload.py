@@ -31,8 +31,8 @@ class _Options(NamedTuple):
 
     sheet: str | None = None
     header_line: int | None = None
-    feedback: Sequence[str] = ()
-    tags: Sequence[str] = ()
+    feedback: Sequence[str] | None = None
+    tags: Sequence[str] | None = None
     id: str | None = None
     reviews: Sequence[str] = ()
 
@@ -64,7 +64,7 @@ def understood(project: Project, upload: Upload) -> RowFile | None:
     if isinstance(read, RowFile):
         columns = read.columns
         shown = chosen._replace(feedback=columns.feedback, tags=columns.tags, id=columns.id or "")
-    if isinstance(read, RowFile | UnclearColumns):
+    if isinstance(read, RowFile | UnclearColumns) and read.outline != Outline():
         st.session_state[f"outline {upload.identity}"] = read.outline
     if outline := st.session_state.get(f"outline {upload.identity}"):
         _choose(
@@ -84,6 +84,8 @@ def forget() -> None:
 
 def _read(project: Project, upload: Upload, options: _Options) -> RowFile | UserError:
     """Kept, since every click runs the page again and a large file takes seconds."""
+    if [] in (options.feedback, options.tags):  # Recognising them again would undo what the user just did.
+        return UnclearColumns(_("Choose the columns of the feedback and of its tags."), Outline())
     known = project.read(tags.ids_by_key).keys()
     key = (upload.identity, options, set(known), session.language())
     if st.session_state.get("read for") != key:
@@ -113,7 +115,7 @@ def _choose(
     def several(
         field: str, label: str, options: Sequence[str], placeholder: str, help: str | None = None
     ) -> None:
-        st.session_state[keys[field]] = [name for name in getattr(shown, field) if name in options]
+        st.session_state[keys[field]] = [name for name in getattr(shown, field) or () if name in options]
         st.multiselect(
             label,
             options,
@@ -129,7 +131,7 @@ def _choose(
         names: dict[object, str] = dict(options.items())
         st.selectbox(label, names, None, names.__getitem__, key=keys[field], on_change=changed, args=(field,))
 
-    columns = outline.columns
+    columns, taken = outline.columns, (*(shown.feedback or ()), *(shown.tags or ()))
     with st.container(horizontal=True):
         several("feedback", _("Feedback columns"), columns, _("Choose"))
         several("tags", _("Tag columns"), columns, _("Choose"))
@@ -143,9 +145,7 @@ def _choose(
         several(
             "reviews",
             _("People's labels"),
-            list(
-                dict.fromkeys([*by_people, *(c for c in columns if c not in (*shown.feedback, *shown.tags))])
-            ),
+            list(dict.fromkeys([*by_people, *(c for c in columns if c not in taken)])),
             _("None"),
             _("Each filled cell becomes a complete review: the feedback has these tags and no others."),
         )

@@ -9,36 +9,33 @@ from faithfulness.project import Project
 from faithfulness.ui import session
 from faithfulness.ui.widgets import actions, inputs, show
 
-_WAITING = "tag file"
+_FIELD, _WAITING = "tag file", "tag file waiting"
 
 
 def draw(project: Project) -> None:
-    def take(data: bytes, name: str) -> str:
-        file = read_tag_file(data, name)
-        if tag_import.import_file(project, file, rehearse=True).overwritten:
-            st.session_state[_WAITING] = file
-            actions.open_dialog(_WAITING)
-            return ""
-        return _imported(project, file)
+    def take() -> None:
+        st.session_state.pop(_WAITING, None)
+        if given := st.session_state[_FIELD]:
+            file = read_tag_file(given.getvalue(), given.name)
+            if tag_import.import_file(project, file, rehearse=True).overwritten:
+                st.session_state[_WAITING] = file
+            else:
+                _import(project, file)
 
-    with st.popover(_("Import"), icon=":material/upload_file:"):
-        inputs.file(_("A file with a tag column, and optionally kind, definition and aliases"), take)
-    actions.dialog(_WAITING, _("This file changes tags that you have"), lambda: _confirm(project))
-
-
-def _confirm(project: Project) -> None:
-    file: TagFile = st.session_state[_WAITING]
-    changes = tag_import.import_file(project, file, rehearse=True)
-    with st.container(height=300 if len(changes.overwritten) > 6 else "content", border=False):
-        show.lines(*([sentence] for sentence in (*changes.overwritten, *changes.followed)))
-    with st.container(horizontal=True):
-        if st.button(_("Import and change them"), type="primary"):
-            actions.tell(_imported(project, file))
-            actions.close_dialog()
-        if st.button(_("Cancel")):
-            actions.close_dialog()
+    with st.popover(_("Import"), icon=":material/upload_file:"), st.container(width=420):
+        label = _("A file with a tag column, and optionally kind, definition and aliases")
+        given = st.file_uploader(label, type=inputs.FILE_TYPES, key=_FIELD, on_change=actions.on(take))
+        if given and (file := st.session_state.get(_WAITING)):
+            changes = tag_import.import_file(project, file, rehearse=True)
+            show.notice(_("Nothing is imported yet, since this file changes tags that you have."), "warning")
+            with st.container(height=240 if len(changes.overwritten) > 4 else "content", border=False):
+                show.lines(*([sentence] for sentence in (*changes.overwritten, *changes.followed)))
+            st.button(
+                _("Import and change them"), type="primary", on_click=actions.on(_import, project, file)
+            )
 
 
-def _imported(project: Project, file: TagFile) -> str:
+def _import(project: Project, file: TagFile) -> None:
     changes = tag_import.import_file(project, file, session.reviewer())
-    return " ".join([changes.summary, *changes.followed[:3]])
+    st.session_state.pop(_WAITING, None)
+    actions.tell(" ".join([changes.summary, *changes.followed[:3]]))
