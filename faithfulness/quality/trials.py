@@ -4,10 +4,11 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from statistics import fmean
 
 from faithfulness.domain import Case, Example, Verdict
 from faithfulness.duplicates import near_duplicate_pairs
-from faithfulness.errors import UserError
+from faithfulness.errors import JudgeError, UserError
 from faithfulness.i18n import _
 from faithfulness.judges import factory
 from faithfulness.judges.base import Teaching, Usage
@@ -15,13 +16,14 @@ from faithfulness.judges.settings import JudgeKind, JudgeSettings
 from faithfulness.project import Project
 from faithfulness.runs import costs, teaching
 from faithfulness.stats.agreement import Agreement, agreement, chance_of_difference
-from faithfulness.store import examples, feedback, runs, settings, tags
+from faithfulness.store import feedback, runs, settings, tags, tallies
 from faithfulness.store.database import now
 
 TRIAL_ROWS = 200
 MINIMUM_TRIAL = 10
 JOB = "trial"
 _FOLDS = 5
+_SPARE_REQUESTS = 20
 _CURVE = (10, 25, 50, 100, 200, 400, 800, 1_600, 3_200, 6_400)
 
 _Verdicts = dict[tuple[str, int], Verdict | None]
@@ -85,8 +87,8 @@ class Trial:
         return chance_of_difference(list(net.values()))
 
 
-def can_run_trial(project: Project) -> bool:
-    return project.read(examples.reviewed_feedback) >= MINIMUM_TRIAL
+def can_run_trial(project: Project, run_id: int | None = None) -> bool:
+    return len(_testable(project, teaching.current(project).examples, None, run_id)) >= MINIMUM_TRIAL
 
 
 def too_few() -> str:
@@ -94,91 +96,114 @@ def too_few() -> str:
 
 
 def quote(
-    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, tweak: Tweak | None = None
+    project: Project,
+    judge: JudgeSettings,
+    rows: int = TRIAL_ROWS,
+    tweak: Tweak | None = None,
+    run_id: int | None = None,
 ) -> costs.Quote | None:
     """At most this: the half of the requests that go without examples are shorter."""
-    held_out = _held_out(_shuffled(teaching.current(project).examples), rows, tweak)
-    return costs.quote(project, held_out[:30], 2 * len(held_out), judge, project.read(runs.latest_question))
+    held_out = _held_out(project, _shuffled(teaching.current(project).examples), rows, tweak, run_id)
+    return costs.quote(project, held_out, 2 * len(held_out), judge, _question(project, run_id))
 
 
 def run_trial(
-    project: Project, judge: JudgeSettings, rows: int = TRIAL_ROWS, tweak: Tweak | None = None
+    project: Project,
+    judge: JudgeSettings,
+    rows: int = TRIAL_ROWS,
+    tweak: Tweak | None = None,
+    run_id: int | None = None,
 ) -> Trial:
-    """Judge reviewed rows with and without examples. Neither a row nor its near-duplicates are among its examples."""
-    stored, supplies = (
-        teaching.current(project, project.read(runs.latest_question)),
-        teaching.supplies(project),
-    )
+    """Judge reviewed rows, of one run or of all, with and without examples.
+
+    Neither a row nor its near-duplicates are among its examples.
+    """
+    stored = teaching.current(project, _question(project, run_id))
     known = _shuffled(stored.examples)
-    held_out = _held_out(known, rows, tweak)
+    held_out = _held_out(project, known, rows, tweak, run_id)
     folds = [held_out[start::_FOLDS] for start in range(_FOLDS)]
-    lessons = _lessons(known, folds)
-    usage, erasures = Usage(), project.revision().erasures
-
-    def verdicts(
-        groups: Iterable[tuple[Sequence[Case], Sequence[Example]]],
-        alter: Callable[[Teaching], Teaching] = lambda taught: taught,
-    ) -> _Verdicts:
-        nonlocal usage
-        found: _Verdicts = {}
-        for cases, shown in groups:
-            lesson = alter(_only(stored, shown))
-            listed = lesson.by_id
-            asked = [replace(case, tags=tuple(listed[tag.id] for tag in case.tags)) for case in cases]
-            for batch in factory.build(judge, lesson, supplies).judge(asked):
-                if project.revision().erasures != erasures:
-                    raise UserError(_("Feedback was erased meanwhile, so the test stopped. Start it again."))
-                for result in batch:
-                    found |= {(result.case.feedback, j.tag.id): j.verdict for j in result.judgements}
-                    usage += result.usage
-        return {pair: verdict for pair, verdict in found.items() if not tweak or pair[1] == tweak.tag_id}
-
+    groups = list(zip(folds, _examples_for(known, folds), strict=True))
+    bench = _Bench(project, judge, stored, run_id, quote(project, judge, rows, tweak, run_id))
+    without = bench.verdicts(groups, tweak.before) if tweak else bench.verdicts([(held_out, [])])
+    taught = bench.verdicts(groups, tweak.after) if tweak else bench.verdicts(groups)
+    tested = [pair for pair in without if not tweak or pair[1] == tweak.tag_id]
     people = {(example.feedback, example.tag.id): example.verdict for example in known}
 
-    def agreed(found: _Verdicts) -> float:
-        return sum(people[pair] == verdict for pair, verdict in found.items()) / len(found)
-
-    groups = list(zip(folds, lessons, strict=True))
-    without = verdicts(groups, tweak.before) if tweak else verdicts([(held_out, [])])
-    taught = verdicts(groups, tweak.after) if tweak else verdicts(groups)
     curve = []
     if not judge.asks_a_model and not tweak:
-        most = min(len({example.feedback for example in lesson}) for lesson in lessons)
-        steps = [
-            (
-                size,
-                agreed(
-                    verdicts(
-                        (fold, _first(lesson, size)) for fold, lesson in zip(folds, lessons, strict=True)
-                    )
-                ),
-            )
+        most = min(len({example.feedback for example in shown}) for _fold, shown in groups)
+        steps = {
+            size: bench.verdicts((fold, _first(shown, size)) for fold, shown in groups)
             for size in _CURVE
             if size < 0.8 * most
+        }
+        curve = [
+            (size, fmean(people[pair] == verdict for pair, verdict in found.items()))
+            for size, found in {0: without, **steps, most: taught}.items()
         ]
-        curve = [(0, agreed(without)), *steps, (most, agreed(taught))]
 
     with project.writing() as db:
         outcomes = [
             Outcome(feedback.find(db, text) or 0, tag_id, people[text, tag_id], before, after)
-            for (text, tag_id), before in without.items()
-            if before and (after := taught[text, tag_id])
+            for text, tag_id in tested
+            if (before := without[text, tag_id]) and (after := taught[text, tag_id])
         ]
-        trial = Trial(
-            judge.model if judge.asks_a_model else "",
-            now(),
-            outcomes,
-            len(without) - len(outcomes),
-            usage,
-            curve,
-        )
-        settings.put(db, _key(judge.kind, tweak), asdict(trial))
+        model = judge.model if judge.asks_a_model else ""
+        trial = Trial(model, now(), outcomes, len(tested) - len(outcomes), bench.spending.used, curve)
+        settings.put(db, _key(judge.kind, tweak, run_id), asdict(trial))
     return trial
 
 
-def last_trial(project: Project, judge: JudgeKind, tweak: Tweak | None = None) -> Trial | None:
+class _Bench:
+    """Judges held-out rows, and sends a model little more than was quoted."""
+
+    def __init__(
+        self,
+        project: Project,
+        judge: JudgeSettings,
+        stored: Teaching,
+        run_id: int | None,
+        quoted: costs.Quote | None,
+    ) -> None:
+        self._project, self._judge, self._stored = project, judge, stored
+        self._supplies, self._erasures = teaching.supplies(project, run_id), project.revision().erasures
+        self.spending = self._supplies.spending
+        self._quoted = quoted.usage.requests if quoted else 0
+
+    def verdicts(
+        self,
+        groups: Iterable[tuple[Sequence[Case], Sequence[Example]]],
+        alter: Callable[[Teaching], Teaching] = lambda taught: taught,
+    ) -> _Verdicts:
+        found: _Verdicts = {}
+        for cases, shown in groups:
+            taught = alter(_only(self._stored, shown))
+            listed = taught.by_id
+            asked = [replace(case, tags=tuple(listed[tag.id] for tag in case.tags)) for case in cases]
+            for batch in factory.build(self._judge, taught, self._supplies).judge(asked):
+                self._stop_if_spoiled()
+                found |= {(one.case.feedback, j.tag.id): j.verdict for one in batch for j in one.judgements}
+        return found
+
+    def _stop_if_spoiled(self) -> None:
+        if self._project.revision().erasures != self._erasures:
+            raise UserError(_("Feedback was erased meanwhile, so the test stopped. Start it again."))
+        if self.spending.used.requests > self._quoted + max(_SPARE_REQUESTS, 0.1 * self._quoted):
+            raise JudgeError(
+                _(
+                    "The test stopped after {sent:,} requests, where {quoted:,} were quoted, since so many had to "
+                    "be repeated. Try another model, or start again: the replies so far are not paid for twice.",
+                    sent=self.spending.used.requests,
+                    quoted=self._quoted,
+                )
+            )
+
+
+def last_trial(
+    project: Project, judge: JudgeKind, tweak: Tweak | None = None, run_id: int | None = None
+) -> Trial | None:
     with project.reading() as db:
-        saved = settings.get(db, _key(judge, tweak))
+        saved = settings.get(db, _key(judge, tweak, run_id))
     if not saved:
         return None
     return Trial(
@@ -193,8 +218,14 @@ def described(project: Project, outcomes: Sequence[Outcome]) -> list[tuple[str, 
     return [(texts[o.feedback_id], names[o.tag_id], o.person) for o in outcomes if o.feedback_id in texts]
 
 
-def _key(judge: JudgeKind, tweak: Tweak | None) -> str:
-    return f"trial {judge} {tweak.tag_id} {tweak.name}" if tweak else f"trial {judge}"
+def _key(judge: JudgeKind, tweak: Tweak | None, run_id: int | None) -> str:
+    if tweak:
+        return f"trial {judge} {tweak.tag_id} {tweak.name}"
+    return f"trial {judge} run {run_id}" if run_id else f"trial {judge}"
+
+
+def _question(project: Project, run_id: int | None) -> str:
+    return project.read(runs.existing, run_id).question if run_id else project.read(runs.latest_question)
 
 
 def _only(stored: Teaching, shown: Sequence[Example]) -> Teaching:
@@ -208,22 +239,36 @@ def _shuffled(known: Sequence[Example]) -> list[Example]:
     return sorted(known, key=lambda example: random.Random(example.feedback).random())
 
 
-def _held_out(known: Sequence[Example], rows: int, tweak: Tweak | None) -> list[Case]:
+def _testable(
+    project: Project, known: Sequence[Example], tweak: Tweak | None, run_id: int | None
+) -> list[Case]:
+    """Each with its reviewed tags that a tagger gave, or that the run's tagger gave."""
+    if run_id:
+        given = {(d.feedback_id, d.tag_id) for d in project.read(tallies.decided, run_id) if d.predicted}
+    else:
+        given = {(e.feedback_id, e.tag.id) for e in known if not e.added}
     predicted = defaultdict(list)
     for example in known:
-        if not example.added:
+        if (example.feedback_id, example.tag.id) in given and not (
+            tweak and example.feedback_id in tweak.rests_on
+        ):
             predicted[example.feedback].append(example.tag)
-    testing = {
-        e.feedback: predicted[e.feedback]
-        for e in known
-        if not e.added and (not tweak or (e.tag.id == tweak.tag_id and e.feedback_id not in tweak.rests_on))
-    }
-    if len(testing) < MINIMUM_TRIAL:
+    return [
+        Case(text, tuple(reviewed))
+        for text, reviewed in predicted.items()
+        if not tweak or any(tag.id == tweak.tag_id for tag in reviewed)
+    ]
+
+
+def _held_out(
+    project: Project, known: Sequence[Example], rows: int, tweak: Tweak | None, run_id: int | None
+) -> list[Case]:
+    if len(cases := _testable(project, known, tweak, run_id)) < MINIMUM_TRIAL:
         raise UserError(too_few())
-    return [Case(text, tuple(testing[text])) for text in list(testing)[:rows]]
+    return cases[:rows]
 
 
-def _lessons(known: Sequence[Example], folds: Sequence[Sequence[Case]]) -> list[list[Example]]:
+def _examples_for(known: Sequence[Example], folds: Sequence[Sequence[Case]]) -> list[list[Example]]:
     texts = list({example.feedback for example in known})
     members = [(number, case.feedback) for number, fold in enumerate(folds) for case in fold]
     barred = {
@@ -235,6 +280,6 @@ def _lessons(known: Sequence[Example], folds: Sequence[Sequence[Case]]) -> list[
     ]
 
 
-def _first(lesson: Sequence[Example], rows: int) -> list[Example]:
-    kept = set(list(dict.fromkeys(example.feedback for example in lesson))[:rows])
-    return [example for example in lesson if example.feedback in kept]
+def _first(shown: Sequence[Example], rows: int) -> list[Example]:
+    kept = set(list(dict.fromkeys(example.feedback for example in shown))[:rows])
+    return [example for example in shown if example.feedback in kept]

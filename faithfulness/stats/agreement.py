@@ -9,6 +9,9 @@ from statistics import NormalDist
 from faithfulness.domain import Verdict
 from faithfulness.stats.intervals import Estimate, share_interval
 
+HANDFUL = 10
+"""Fewer tags than this get a count, and no percentage."""
+
 _EXACT_ROWS = 100
 _OVERRIDES_TO_SUSPECT = 3
 
@@ -31,6 +34,11 @@ class Agreement:
     @property
     def tags(self) -> int:
         return self.wrong + self.right
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether people gave enough of both verdicts for kappa to mean something."""
+        return min(self.wrong, self.right) >= HANDFUL
 
 
 def agreement(pairs: Iterable[tuple[Verdict, Verdict]]) -> Agreement:

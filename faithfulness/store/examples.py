@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from sqlite_utils import Database
 
 from faithfulness.domain import Case, Example, Tag, Verdict
-from faithfulness.store.database import listed, one
+from faithfulness.store.database import listed
 from faithfulness.store.tags import by_id as tags_by_id
 
 Shelf = Literal["in use", "pinned", "overrides", "outdated", "retired"]
@@ -187,12 +187,3 @@ def disputes(db: Database, limit: int = 50) -> list[list[Example]]:
     """The current reviews of each disputed tag."""
     found = db.execute("SELECT current FROM decisions WHERE verdict IS NULL LIMIT ?", [limit]).fetchall()
     return [by_ids(db, json.loads(ids)) for (ids,) in found]
-
-
-def reviewed_feedback(db: Database) -> int:
-    """How many distinct feedback have an example on a predicted tag."""
-    return one(
-        db,
-        """SELECT count(DISTINCT d.feedback_id) FROM decisions AS d JOIN reviews ON reviews.id = review_id
-           WHERE d.verdict NOTNULL AND state != 'retired' AND NOT added""",
-    )

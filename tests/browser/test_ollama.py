@@ -56,5 +56,5 @@ def test_a_run_and_a_trial(page, app):
     visit(page, app, "judge")
     button(page, "Test it now").click()
     expect(button(page, "Test it again")).to_be_visible(timeout=MODEL_MILLISECONDS)
-    trial = trials.last_trial(project, "llm")
+    trial = trials.last_trial(project, run.judge.kind, run_id=run.id)
     assert (len(trial.outcomes), trial.unjudged) == (10, 0)

@@ -3,12 +3,14 @@ import hashlib
 import pytest
 
 from faithfulness import demo
-from faithfulness.errors import UserError
-from faithfulness.quality import precision, trials
+from faithfulness.errors import JudgeError, UserError
+from faithfulness.judges.base import Usage
+from faithfulness.quality import precision, trials, wording
 from faithfulness.runs import opinions
+from faithfulness.stats.agreement import agreement
 from faithfulness.store import runs
-from tests.model_server import feedback_of, prompt_of
-from tests.support import chosen, query, review, taught
+from tests.model_server import completion, feedback_of, prompt_of
+from tests.support import chosen, imported, query, review, rows_of, taught
 
 
 def test_a_held_out_row_is_never_shown_itself_or_its_near_duplicates(project, model):
@@ -52,3 +54,55 @@ def test_the_demo_is_audited_learns_and_stays_apart(workspace, project):
         [],
     )
     assert demo.build(workspace) is inside
+
+
+def distinct(start, stop):
+    return [hashlib.sha256(bytes([n])).hexdigest()[:30] for n in range(start, stop)]
+
+
+def test_a_runs_trial_tests_only_its_rows_and_is_kept_apart(project, model):
+    texts = distinct(0, 12), distinct(12, 17)
+    first, second = (imported(project, rows_of(*((text, "BUG") for text in some)), some[0]) for some in texts)
+    for text in (*texts[0], *texts[1]):
+        review(project, text, "BUG", "no")
+    assert [trials.can_run_trial(project, run.id) for run in (first, second)] == [True, False]
+    trials.run_trial(project, chosen("llm"), run_id=first.id)
+    assert {feedback_of(request) for request in model.requests} == {"", *texts[0]}
+    assert len(trials.last_trial(project, "llm", run_id=first.id).outcomes) == 12
+    assert trials.last_trial(project, "llm", run_id=second.id) is trials.last_trial(project, "llm") is None
+
+
+def test_unreadable_replies_cannot_take_a_trial_far_past_its_quote(project, model):
+    texts = distinct(0, 60)
+    for text in texts:
+        review(project, text, "BUG", "no")
+    model.misbehave = lambda request: completion("Hm.") if feedback_of(request) in texts[10:] else None
+    judge = chosen("llm", concurrency=2)
+    quoted = trials.quote(project, judge).usage.requests
+    with pytest.raises(JudgeError, match=f"{quoted} were quoted"):
+        trials.run_trial(project, judge)
+    assert len(model.requests) < quoted + 30
+
+
+def trial_of(*verdicts):
+    return trials.Trial(
+        "", "", [trials.Outcome(n, 1, *said) for n, said in enumerate(verdicts)], 0, Usage(), []
+    )
+
+
+def test_a_trial_says_when_fewer_wrong_tags_are_caught_and_when_it_has_nothing_to_go_on():
+    lenient = trial_of(*[("yes", "no", "yes")] * 20, *[("no", "no", "yes")] * 3, ("no", "no", "no"))
+    assert wording.trial(lenient).startswith("Yes")
+    assert wording.trial(lenient).endswith("catches fewer wrong tags: 1 of 4, against 4 without.")
+    assert "fewer" not in wording.trial(trial_of(*[("no", "yes", "no")] * 10))
+    assert wording.trial(trial_of()).startswith("Not known")
+
+
+@pytest.mark.parametrize(
+    ("caught", "missed", "answer"),
+    [(18, 2, "Mostly"), (8, 12, "Partly"), (1, 19, "No,"), (3, 0, "Not known")],
+)
+def test_trust_is_answered_in_a_sentence_and_a_handful_gives_no_percentage(caught, missed, answer):
+    found = agreement([("no", "no")] * caught + [("no", "yes")] * missed + [("yes", "yes")] * 60)
+    assert wording.trust(found, agreement([]))[0].startswith(answer)
+    assert ("catches 3 of 3" in wording.agreement(found)) == (answer == "Not known")

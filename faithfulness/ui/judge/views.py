@@ -1,15 +1,21 @@
 """The parts of the page about the judge."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
+from faithfulness.errors import JudgeError
 from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
 from faithfulness.quality import trials, wording
-from faithfulness.stats.agreement import Agreement
+from faithfulness.runs import choosing
+from faithfulness.stats.agreement import HANDFUL, Agreement
+from faithfulness.stats.intervals import Estimate
+from faithfulness.store.runs import Run
 from faithfulness.text import shorten
-from faithfulness.ui.widgets import charts, show
+from faithfulness.ui import session
+from faithfulness.ui.widgets import actions, charts, inputs, show
 
 
 def agreement(columns: Mapping[str, Agreement]) -> None:
@@ -18,9 +24,9 @@ def agreement(columns: Mapping[str, Agreement]) -> None:
     show.table(
         [_("Measure"), *shown],
         [
-            (_("Wrong tags that it caught"), *(show.share(a.caught) for a in found)),
-            (_("Right tags that it rejected"), *(show.share(a.wrongly_rejected) for a in found)),
-            (_("Agrees with people"), *(show.share(a.agreed) for a in found)),
+            (_("Wrong tags that it caught"), *(_share(a.caught, a.wrong) for a in found)),
+            (_("Right tags that it rejected"), *(_share(a.wrongly_rejected, a.right) for a in found)),
+            (_("Agrees with people"), *(_share(a.agreed, a.tags) for a in found)),
             (_("Kappa (0 is guessing, 1 is perfect)"), *(wording.kappa(a) for a in found)),
             (_("Tags reviewed"), *(f"{a.tags:,}" for a in found)),
         ],
@@ -34,7 +40,8 @@ def trial(project: Project, done: trials.Trial) -> None:
         show.text(f"{done.model or _('Local judge')} · {show.local_time(done.time)}", "quiet")
         if done.unjudged:
             show.notice(ngettext("{n} tag is unjudged.", "{n} tags are unjudged.", done.unjudged), "warning")
-        agreement({_("Without examples"): done.before, _("With examples"): done.after})
+        if done.outcomes:
+            agreement({_("Without examples"): done.before, _("With examples"): done.after})
         for title, outcomes in ((_("What was fixed"), done.fixed), (_("What broke"), done.broken)):
             if described := trials.described(project, outcomes):
                 with st.expander(f"{title} ({len(described)})", type="compact"):
@@ -42,7 +49,41 @@ def trial(project: Project, done: trials.Trial) -> None:
                     show.table([_("Feedback"), _("Tag"), _("People")], rows, title)
 
 
+def offer(project: Project, run: Run, *, again: bool) -> None:
+    """Of a trial of the run's own judge."""
+    job = trials.JOB, run.id
+    if project.jobs.running(job):
+        actions.wait_while(lambda: project.jobs.running(job), _("Judging the reviewed rows…"))
+        return
+    if not trials.can_run_trial(project, run.id):
+        show.notice(trials.too_few())
+        return
+    if failure := project.jobs.failure(job):
+        show.notice(failure, "error")
+    try:
+        judge = choosing.for_run(run, session.judge())
+    except JudgeError as error:
+        show.notice(str(error), "warning")
+        inputs.api_key(run.judge.base_url)
+        return
+    with st.spinner(_("Working out the cost…")):
+        quoted = trials.quote(project, judge, run_id=run.id) if judge.asks_a_model else None
+    if quoted:
+        show.notice(quoted.in_advance)
+    st.button(
+        _("Test it again") if again else _("Test it now"),
+        type="secondary" if again else "primary",
+        on_click=actions.on(
+            project.jobs.start, job, partial(trials.run_trial, project, judge, run_id=run.id)
+        ),
+    )
+
+
 def curve(done: trials.Trial) -> None:
     st.header(_("Agreement as reviews come in"), anchor=False)
     points = [{"x": str(rows), "estimate": agreed} for rows, agreed in done.curve]
     charts.share_line(points, _("Reviewed rows learned from"), _("Agrees with people"))
+
+
+def _share(estimate: Estimate | None, tags: int) -> str:
+    return show.share(estimate) if tags >= HANDFUL else wording.part(estimate, tags)
