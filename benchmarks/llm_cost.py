@@ -22,7 +22,7 @@ import psutil
 
 from benchmarks.llm_server import TimedServer
 from benchmarks.sets import REVIEWED_ROWS, LabelledSet
-from faithfulness.domain import Review
+from faithfulness.domain import Case, Endpoint, Review
 from faithfulness.judges.base import Teaching
 from faithfulness.judges.encoder import Encoder
 from faithfulness.judges.llm import LlmJudge
@@ -55,6 +55,7 @@ def main() -> None:
         sets = [LabelledSet.read(folder) for folder in folders]
         sizes(sets)
         example_choice(sets)
+        rival_choice(sets)
 
 
 def race(folder: Path, rows: int, concurrency: int) -> None:
@@ -225,6 +226,24 @@ def presence(cases, shown, examples) -> str:
     held = [(verdicts(some, tag), tag) for case, some in zip(cases, shown, strict=True) for tag in case.tags]
     both = mean(len(found) == 2 for found, tag in held if len(verdicts(examples, tag)) == 2)
     return f"{mean(bool(found) for found, _tag in held):.0%} ({both:.0%})"
+
+
+def rival_choice(sets: list[LabelledSet], rows: int = 200) -> None:
+    print("\nRows with a wrong tag and a missed one: those whose prompt names a missed tag")
+    encoder = Encoder()
+    for data in sets:
+        swapped = [
+            row for row in data.rows if {*row["tags"]} - {*row["gold"]} and {*row["gold"]} - {*row["tags"]}
+        ]
+        teaching = Teaching(list(data.tags.values()))
+        judge = LlmJudge(Endpoint("http://127.0.0.1/v1", "never asked"), teaching, embed=encoder.encode)
+        named = []
+        for row in swapped[:rows]:
+            prompt = judge.preview(Case(row["feedback"], tuple(data.tags[name] for name in row["tags"])))
+            named.append(
+                not json.loads(prompt.rpartition("\n")[2])["other_tags"].keys().isdisjoint(row["gold"])
+            )
+        print(f"{data.name:24}{mean(named):>16.0%} of {len(named)}, with {len(data.tags)} tags", flush=True)
 
 
 def scale(folder: Path, rows: int, concurrency: int) -> None:
