@@ -20,6 +20,7 @@ class Event:
     """A judgement or a review in a feedback's history."""
 
     time: str
+    tag_id: int
     tag: str
     by_judge: bool
     who: str
@@ -107,25 +108,25 @@ def history(project: Project, feedback_id: int) -> list[Event]:
         judged, reviewed = judgements.history(db, feedback_id), reviews.history(db, [feedback_id])
     latest = {j.tag_id: j for j in judged}
     events = [
-        Event(j.time, names[j.tag_id], True, j.model, j.verdict, j.reason or j.error, latest[j.tag_id] is j)
+        Event(
+            j.time,
+            j.tag_id,
+            names[j.tag_id],
+            True,
+            j.model,
+            j.verdict,
+            j.reason or j.error,
+            latest[j.tag_id] is j,
+        )
         for j in judged
     ]
     for (_feedback, tag_id), saved in reviewed.items():
         current = current_reviews(saved) if tag_id in live else []
-        events += [
-            Event(
-                r.time,
-                names[tag_id],
-                False,
-                r.reviewer,
-                r.verdict,
-                r.reason,
-                r in current,
-                r.undone,
-                r.withdraws,
+        for r in saved:
+            said = (r.reviewer, r.verdict, r.reason)
+            events.append(
+                Event(r.time, tag_id, names[tag_id], False, *said, r in current, r.undone, r.withdraws)
             )
-            for r in saved
-        ]
     return sorted(events, key=lambda event: event.time, reverse=True)
 
 

@@ -1,9 +1,15 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
 from faithfulness.domain import Review, RightTags
+from faithfulness.project import Project
 from faithfulness.quality import audit, precision
 from faithfulness.review.review_import import import_reviews
-from faithfulness.store import tags
+from faithfulness.store import audits, tags
 from tests.support import imported, review, rows_of
 
 
@@ -63,3 +69,22 @@ def test_the_time_left_follows_the_teams_pace(project, run, drawn):
         project, [RightTags(row.feedback, (), "first", time) for row, time in zip(drawn, times, strict=False)]
     )
     assert audit.remainder(90, project.read(audit.seconds_a_row)) == "90 rows left, about 5 minutes"
+
+
+def test_an_audit_of_format_1_gains_its_share_of_untagged_rows(tmp_path):
+    """It had drawn half of 1,000 tagged rows, and none of 1,000 untagged ones."""
+    path = Path(shutil.copy(Path(__file__).parents[1] / "store" / "format-1.sqlite", tmp_path))
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(
+            """INSERT INTO runs (id, name, pasted, digest, question, columns, judge, model, rows, no_feedback, no_tags,
+                                 created_at) VALUES (99, 'old', 0, '', '', '[]', 'local', '', 2000, 0, 1000, '')"""
+        )
+        db.executemany(
+            "INSERT INTO rows VALUES (99, ?1, ?1, 1, NULL, iif(?1 < 1000, '[1]', '[]'), '[]')",
+            zip(range(2000)),
+        )
+        db.executemany("INSERT INTO audit_rows VALUES (99, ?1 + 1, ?1)", zip(range(500)))
+    rows = Project(path).read(audits.rows, 99)
+    assert [row.number for row in rows if row.tagged] == list(range(500))
+    assert 400 < sum(not row.tagged for row in rows) < 600
+    assert 170 < sum(not row.tagged for row in rows[:500]) < 330
