@@ -34,6 +34,7 @@ if earlier := [id for id in check.earlier(project) if not checked or id != check
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 reopen = on(links.put, "run", str(other.run.id))
                 st.button(_("Open"), key=f"open-{other.run.id}", size="medium", on_click=reopen)
-                show.line(shorten(other.case.feedback, 80), show.quiet(verdicts.score_line(other.case)))
+                score = show.quiet(verdicts.score_line(other.case))
+                show.line(shorten(other.case.feedback, 80), score, verdicts.left_out(other.case))
 
 erasures.watch(project, erased)

@@ -33,7 +33,7 @@ def decide(project: Project, checked: Checked, result: TagResult, key: str) -> N
             review = reviewing.review_of(result, checked.case.id, reviewer, verdict, reason)
             reviewing.save(project, [review], checked.run.id)
 
-    with st.form(f"decide-{key}", border=False), st.container(gap="xsmall"):
+    with st.form(f"form-{key}", border=False), st.container(gap="xsmall", key=f"decide-{key}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.text_input(
                 _("Reason"),

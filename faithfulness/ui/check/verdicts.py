@@ -19,14 +19,18 @@ from faithfulness.ui.widgets.actions import on
 def score_line(case: CaseResult) -> str:
     if case.score is None:
         return _("No score. {why}", why=case.no_score_because)
-    told = [result for result in case.tags if not opinions.is_a_lean(result)]
-    if not told:
+    if not (told := [result for result in case.tags if not opinions.is_a_lean(result)]):
         return _("Can't tell yet")
     supported = sum(result.verdict == "yes" for result in told)
-    score = ngettext("{yes} of {n} tag supported", "{yes} of {n} tags supported", len(told), yes=supported)
-    if leans := len(case.tags) - len(told):
-        return _("{score}; can't tell yet on {count}", score=score, count=leans)
-    return score
+    return ngettext("{yes} of {n} tag supported", "{yes} of {n} tags supported", len(told), yes=supported)
+
+
+def left_out(case: CaseResult) -> str:
+    """The tags that the score says nothing of, as a pill to stand beside it."""
+    leans = sum(map(opinions.is_a_lean, case.tags))
+    return (
+        show.pill(_("Can't tell yet: {count}", count=leans), "warning") if 0 < leans < len(case.tags) else ""
+    )
 
 
 def draw(project: Project, checked: check.Checked, judge: JudgeSettings) -> None:
@@ -39,6 +43,8 @@ def draw(project: Project, checked: check.Checked, judge: JudgeSettings) -> None
                     show.pill(_("Only one {kind} tag is allowed.", kind=kind), "warning"), width="content"
                 )
             st.header(score_line(case), anchor=False, width="content")
+            if apart := left_out(case):
+                st.html(apart, width="content")
         for result in case.tags:
             key = f"{checked.run.id}-{result.tag.id}"
             with st.container(border=True, key=f"tag-{key}", horizontal=True):

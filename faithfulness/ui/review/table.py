@@ -45,7 +45,10 @@ def draw(project: Project, view: Filter) -> None:
     row_height = _row_height(lines)
     grid.dataframe(
         [_cells(line) for line in lines],
-        column_config={_("Feedback"): st.column_config.TextColumn(width=_FEEDBACK_PIXELS)},
+        column_config={
+            _("Feedback"): st.column_config.TextColumn(width=_FEEDBACK_PIXELS),
+            _("Reason"): st.column_config.TextColumn(width="medium"),
+        },
         key=key,
         on_select="rerun",
         height=min(560, 38 + row_height * len(lines)),
