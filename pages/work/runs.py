@@ -1,9 +1,10 @@
 import streamlit as st
 
 from faithfulness.i18n import _
+from faithfulness.runs import status
 from faithfulness.store.runs import newest_first
 from faithfulness.ui import session
-from faithfulness.ui.runs import import_view, run_card
+from faithfulness.ui.runs import import_view, run_card, waiting
 from faithfulness.ui.widgets import actions, links, show
 
 PER_PAGE = 5
@@ -25,6 +26,10 @@ if not runs or st.query_params.get("view") == "import":
     st.stop()
 if heading.button(_("Import a file"), icon=":material/upload_file:"):
     links.go("runs", view="import")
+
+with show.slot("waiting"):
+    if not status.is_going(session.project(), runs[0].id):
+        waiting.draw(session.project(), runs[0])
 
 cards = st.container()
 for run in actions.paged(runs, PER_PAGE, key="runs page"):

@@ -92,7 +92,8 @@ def test_signing_out_empties_other_tabs_and_their_dialogs(page, password_app):
     visit(other, password_app, "review")
     sees(other, "The app crashes")
     visit(page, password_app, "runs")
-    button(page, "Delete").click()
+    button(page, "More").click()
+    page.get_by_text("Delete", exact=True).click()
     expect(button(page, "Delete this run")).to_be_visible()
 
     page.request.get(f"{password_app.url}/auth/logout")

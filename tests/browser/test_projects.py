@@ -2,9 +2,10 @@ import re
 
 from playwright.sync_api import expect
 
+from faithfulness.quality import audit
 from faithfulness.workspace import Workspace
 from tests.browser.steps import button, go_to, sees, settle, visit
-from tests.support import imported, rows_of
+from tests.support import imported, review, rows_of
 
 pytest_plugins = ["tests.browser.shared_app"]
 
@@ -57,3 +58,18 @@ def test_a_new_project_opens_on_check_and_one_with_runs_on_what_is_waiting(page,
     imported(data, rows_of(("slow", "BUG")))
     visit(page, site, "")
     expect(page).to_have_url(f"{site.url}/runs")
+
+
+def test_runs_opens_on_what_rose_the_audits_remainder_and_disputes(page, site, data):
+    for name, crashes in (("last week", 2), ("this week", 40)):
+        run = imported(
+            data, rows_of(*((f"{name} {n}", "BUG" if n < crashes else "Wish") for n in range(100))), name
+        )
+    audit.draw(data, run.id, 30)
+    for reviewer, verdict in (("first", "yes"), ("second", "no")):
+        review(data, "last week 0", "BUG", verdict, reviewer)
+    visit(page, site, "")
+    sees(page, "from 2% to 40% of rows")
+    sees(page, "30 rows left")
+    page.get_by_text("Settle 1 dispute").click()
+    sees(page, "last week 0")

@@ -115,12 +115,12 @@ def test_a_model_is_costed_then_tried_and_its_failures_are_retried(page, site, l
         text for text, _tag in [ROWS[3], *ROWS[20:]]
     )
 
-    button(card, "Rename").click()
+    button(card, "More").click()
     enter(page, "New name", "第12周")
     card = run_card(page, "第12周")
     expect(card).to_be_visible()
-    page.keyboard.press("Escape")
-    button(card, "Delete").click()
+    button(card, "More").click()
+    page.get_by_text("Delete", exact=True).click()
     sees(page, "Stays: every review")
     button(page, "Delete this run").click()
     sees(page, "There are no runs yet")

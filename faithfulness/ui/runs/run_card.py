@@ -4,6 +4,7 @@ import streamlit as st
 
 from faithfulness.i18n import _, ngettext, percent
 from faithfulness.project import Project
+from faithfulness.quality import precision
 from faithfulness.runs import catalogue, costs, judging
 from faithfulness.runs.status import Status, is_going, of_run, progress, row_counts
 from faithfulness.store import queue, runs
@@ -29,27 +30,26 @@ def draw(project: Project, run: Run) -> None:
             _incomplete_rows(project, run)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             links.link("review", _("Review"), "rate_review", run=run.id)
+            links.link("counts", _("Counts"), "bar_chart", run=run.id)
             links.link("quality", _("Quality"), "insights", run=run.id)
             st.space("stretch")
+            if run.judge.asks_selectively and not going:
+                run_controls.judge_button(project, run, _("Ask about the rows that are doubtful now"), "all")
             run_controls.export(project, run)
             if not going:
-                doubtful = _("Ask about the rows that are doubtful now")
-                label = doubtful if run.judge.asks_selectively else _("Judge again")
-                run_controls.judge_button(project, run, label, "all")
-                run_controls.rename(project, run)
-                run_controls.delete(project, run)
+                run_controls.more(project, run)
 
 
 def _summary(project: Project, status: Status) -> None:
     run = status.run
     facts = (
+        show.local_time(run.created_at),
         row_counts(run.rows, run.no_feedback, run.no_tags),
         _("{share} reviewed", share=percent(status.reviewed / max(1, status.cases))),
         run.judge.label,
-        show.local_time(run.created_at),
     )
     rows: list[list[str]] = [
-        [show.strong(run.name), _state(status)],
+        [show.strong(run.name), _state(status), "" if status.going else _quality(project, run)],
         [show.quiet(" · ".join(facts))],
     ]
     if run.usage.requests and not status.going:
@@ -62,6 +62,11 @@ def _summary(project: Project, status: Status) -> None:
         )
         rows.append([show.quiet(show.anchor(words, links.rows_address(run.id, state="over limit")))])
     show.lines(*rows)
+
+
+def _quality(project: Project, run: Run) -> str:
+    found = precision.overall(project, run)
+    return show.share(found) + " " + _("of the tags are right") if found else show.quiet(_("Not audited"))
 
 
 def _state(status: Status) -> str:

@@ -44,28 +44,24 @@ def export(project: Project, run: Run) -> None:
                 show.text(corrections.of_run(project, run.id).sentence, "quiet")
 
 
-def rename(project: Project, run: Run) -> None:
-    key = f"name-{run.id}"
-    with (
-        actions.popover(_("Rename"), "edit", closes_with=(run.id, run.name)),
-        st.form(f"rename-{run.id}", border=False),
-    ):
-        st.text_input(_("New name"), run.name, key=key, max_chars=200)
-        st.form_submit_button(
-            _("Save name"), on_click=on(lambda: catalogue.rename(project, run.id, st.session_state[key]))
-        )
-
-
-def delete(project: Project, run: Run) -> None:
-    with st.popover(_("Delete"), icon=":material/delete:"):
-        st.write(_("**Goes:** this run's rows, judgements, prompts and audit."))
-        st.write(_("**Stays:** every review and example, with its feedback, and the tag list."))
-        st.button(
-            _("Delete this run"),
-            f"delete-{run.id}",
-            type="primary",
-            on_click=on(catalogue.delete, project, run.id),
-        )
+def more(project: Project, run: Run) -> None:
+    """What is seldom needed, behind one button."""
+    key, changed = f"name-{run.id}", (run.id, run.name, st.session_state.get("dialog"))
+    with actions.popover(_("More"), "more_horiz", closes_with=changed), st.container(width=360):
+        if not run.judge.asks_selectively:
+            judge_button(project, run, _("Judge again"), "all")
+        with (
+            st.form(f"rename-{run.id}", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            st.text_input(_("New name"), run.name, key=key, max_chars=200)
+            rename = on(lambda: catalogue.rename(project, run.id, st.session_state[key]))
+            st.form_submit_button(_("Rename"), on_click=rename)
+        with st.expander(_("Delete"), type="compact"):
+            st.write(_("**Goes:** this run's rows, judgements, prompts and audit."))
+            st.write(_("**Stays:** every review and example, with its feedback, and the tag list."))
+            delete = on(catalogue.delete, project, run.id)
+            st.button(_("Delete this run"), f"delete-{run.id}", type="primary", on_click=delete)
 
 
 def _confirm_sending(project: Project, run: Run, again: Again | None) -> None:
