@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from faithfulness.domain import Review
+from faithfulness.domain import Review, RightTags
 from faithfulness.quality import audit
 from faithfulness.review import review_import
 from faithfulness.workspace import Workspace
@@ -18,16 +18,22 @@ pytest_plugins = ["tests.browser.shared_app"]
 def test_the_demo_answers_a_manager_on_its_first_screen_and_is_deleted_like_any_project(page, site, data):
     page.set_viewport_size({"width": 1366, "height": 768})
     open_demo(page, site)
+    rise = page.get_by_text(re.compile(r"Rose\s*Drafts\s*from"))
+    for answer in (rise, page.locator(".tf-counts").get_by_role("link", name="Editor")):
+        expect(answer).to_be_in_viewport(ratio=1)
+
+    go_to(page, "Quality", "How good are the tags?")
     headline = page.get_by_text(re.compile(r"^\d+% of the tags are right$"))
     for answer in (
         headline,
         page.get_by_text("model-labelled"),
-        page.get_by_text("Wrongly on").last,
-        page.get_by_role("link", name="Review its rows").last,
+        page.get_by_text("Editor, should be Drafts"),
     ):
         expect(answer).to_be_in_viewport(ratio=1)
     report = download(page, "Download the report").decode()
-    assert headline.inner_text() in report and "<blockquote>" in report
+    assert report.index("Rose Drafts") < report.index(headline.inner_text()) < report.index("<blockquote>")
+    page.get_by_role("link", name="Drafts").first.click()
+    sees(page, "Confused with")
 
     go_to(page, "The judge", "Can the judge be trusted?")
     sees(page, "In the audit, it caught")
@@ -36,7 +42,7 @@ def test_the_demo_answers_a_manager_on_its_first_screen_and_is_deleted_like_any_
     sees(page, "Agreement as reviews come in")
 
     go_to(page, "Compare", "Is the new tagger better?")
-    sees(page, "What changed, by tag")
+    sees(page, "The new run's tags are better")
     button(page, "that are left").click()
     expect(page).to_have_url(re.compile("/review.*against=1"))
     settle(page)
@@ -69,8 +75,12 @@ def test_a_figure_is_unchecked_until_an_audit_is_done_and_the_audit_can_be_exten
     sees(page, "100% of the tags are right")
     with page.expect_popup() as opened:
         page.get_by_role("link", name="See the rows").click()
-    expect(opened.value).to_have_url(re.compile("/review.*state=audited"))
+    expect(opened.value).to_have_url(re.compile("/review.*state=audit"))
 
+    sees(page, "Missed tags are not known yet")
+    review_import.import_reviews(data, [RightTags(row.feedback, (*row.tags, "排序")) for row in sample])
+    page.reload()
+    sees(page, "67% of the true tags are found")
     button(page, "Audit more rows").click()
     button(page, "Extend the audit").click()
     expect(page).to_have_url(re.compile("/review"))
