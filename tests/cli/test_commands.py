@@ -187,3 +187,15 @@ def test_a_refused_command_leaves_no_new_project(model):
     model.key = "another"
     run("--project Notes judge week.csv --judge llm", 2)
     assert run("projects").stdout == "Main\n"
+
+
+def test_a_spending_limit_needs_a_price_and_outlasts_its_command(model, monkeypatch):
+    assert "FAITHFULNESS_PRICE" in run("judge week.csv --judge llm --max-cost 1", code=2).stderr
+    monkeypatch.setenv("FAITHFULNESS_PRICE", "1,2")
+    run("judge week.csv --judge llm --max-cost nan", code=2)
+
+    for option in ("--max-cost 0.001", ""):
+        assert "spending limit of $0.001" in run(f"judge week.csv --judge llm {option}", code=1).stderr
+    assert not model.requests
+    run("judge week.csv --judge llm --max-cost inf")
+    assert "no requests and no cost" in run("judge week.csv --judge llm --estimate").stdout

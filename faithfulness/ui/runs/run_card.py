@@ -93,9 +93,10 @@ def _progress(project: Project, run_id: int) -> None:
         waiting = not run.goal and run.judge.asks_a_model
         st.progress(run.progress, pausing if waiting else progress(run.progress, run.seconds_left))
         pause = on(judging.pause, project, run_id)
-        st.button(
+        if st.button(
             _("Pause"), f"pause-{run_id}", icon=":material/pause:", disabled=not run.goal, on_click=pause
-        )
+        ):
+            st.rerun()  # The whole card, for its state.
 
 
 def _troubles(project: Project, status: Status) -> None:
