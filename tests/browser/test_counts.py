@@ -97,8 +97,11 @@ def test_two_weeks_give_the_counts_that_a_person_would_and_say_what_rose(page, s
     sees(page, "Editor, should be Drafts")
     go_to(page, "Counts", "What are the true counts?")
     assert table(page) == [
-        ("Editor", "12 (exact)", 16), ("Drafts", "8 (exact)", 4), ("Search", "3 (exact)", 2), ("Billing", "1 (exact)", 1),
-    ]  # fmt: skip
+        ("Editor", "12 (exact)", 16),
+        ("Drafts", "8 (exact)", 4),
+        ("Search", "3 (exact)", 2),
+        ("Billing", "1 (exact)", 1),
+    ]
 
     import_week(page, 2)
     visit(page, site, "counts")
@@ -133,8 +136,11 @@ def test_two_weeks_give_the_counts_that_a_person_would_and_say_what_rose(page, s
     page.keyboard.press("Escape")
     sees(page, "11 rows")
     assert table(page) == [
-        ("Drafts", "4 (exact)", 2), ("Search", "3 (exact)", 2), ("Editor", "2 (exact)", 4), ("Billing", "2 (exact)", 2),
-    ]  # fmt: skip
+        ("Drafts", "4 (exact)", 2),
+        ("Search", "3 (exact)", 2),
+        ("Editor", "2 (exact)", 4),
+        ("Billing", "2 (exact)", 2),
+    ]
     page.get_by_label("Quotes of Billing").click()
     with page.expect_popup() as opened:
         page.get_by_role("link", name="See its rows").click()
