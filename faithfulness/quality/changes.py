@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from faithfulness.project import Project
-from faithfulness.quality import counts, succession
+from faithfulness.quality import counts, evidence, succession
 from faithfulness.quality.counts import Count, Counts
 from faithfulness.quality.scope import Scope, calendar, rows_of
 from faithfulness.stats.movers import Counted, Direction, movers
@@ -67,6 +67,10 @@ def in_run(scope: Scope, run_id: int) -> Scope:
 
 
 def between(project: Project, earlier: Scope, later: Scope) -> Changes:
+    return evidence.current(project, ("changes", earlier, later), lambda: _between(project, earlier, later))
+
+
+def _between(project: Project, earlier: Scope, later: Scope) -> Changes:
     old, new = counts.of_scope(project, earlier), counts.of_scope(project, later)
     old_by_id = {count.tag.id: count for count in old.by_tag}
     pairs = [(old_by_id[count.tag.id], count) for count in new.by_tag if count.tag.id in old_by_id]
@@ -84,11 +88,15 @@ def between(project: Project, earlier: Scope, later: Scope) -> Changes:
 
 def history(project: Project, scope: Scope) -> list[Counts]:
     """Oldest first, up to this scope. A first file of several weeks is shown week by week."""
-    scope = _latest(project, scope)
-    found = (
-        counts.of_scope(project, each) for each in (*reversed(before(project, scope, _POINTS - 1)), scope)
-    )
-    return [each for each in found if each.rows]
+
+    def find() -> list[Counts]:
+        last = _latest(project, scope)
+        found = (
+            counts.of_scope(project, each) for each in (*reversed(before(project, last, _POINTS - 1)), last)
+        )
+        return [each for each in found if each.rows]
+
+    return evidence.current(project, ("history", scope), find)
 
 
 def _latest(project: Project, scope: Scope) -> Scope:

@@ -60,8 +60,7 @@ class Counts:
 
 
 def of_scope(project: Project, scope: Scope) -> Counts:
-    version = project.read(evidence.version)
-    return remembered(project, ("counts", scope), version, lambda: _Counting(project, scope).finish())
+    return evidence.current(project, ("counts", scope), lambda: _Counting(project, scope).finish())
 
 
 class _Counting:

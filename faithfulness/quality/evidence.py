@@ -1,8 +1,8 @@
 """The audited rows that speak for a run: its own, and those of other audits of the same tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from faithfulness.stats.precision import MINIMUM_AUDIT
 from faithfulness.stats.samples import Labelled
 from faithfulness.store import Database, complete_reviews, runs, settings, tallies
 from faithfulness.store.runs import Run
+
+T = TypeVar("T")
 
 NEARLY_ALL = 0.9
 """A run with this share of its rows reviewed needs no draw: whatever the rest are like, they are few."""
@@ -51,11 +53,13 @@ def version(db: Database) -> object:
     return settings.revision(db), tallies.marks(db)
 
 
+def current(project: Project, key: Hashable, make: Callable[[], T]) -> T:
+    return remembered(project, key, project.read(version), make)
+
+
 def covered(project: Project) -> dict[int, int]:
     """The last tag id that each feedback was blindly and completely reviewed against."""
-    return remembered(
-        project, "covered", project.read(version), lambda: project.read(complete_reviews.covered, blind=True)
-    )
+    return current(project, "covered", lambda: project.read(complete_reviews.covered, blind=True))
 
 
 def known(project: Project, rows: Sequence[tuple[int, tuple[int, ...]]]) -> list[Known]:
@@ -81,7 +85,7 @@ def audited(project: Project, run: Run) -> list[Known]:
         inherited = dict(reviewed[reviewed.among(others - {id for id, _given in own})].pairs())
         return known(project, [*own, *inherited.items()])
 
-    return remembered(project, ("audited", run.id), project.read(version), find)
+    return current(project, ("audited", run.id), find)
 
 
 def sampled_runs(project: Project) -> set[int]:
@@ -96,11 +100,11 @@ def sampled_runs(project: Project) -> set[int]:
             and not succession.is_rerun(project, run)
         }
 
-    return remembered(project, "sampled runs", project.read(version), find)
+    return current(project, "sampled runs", find)
 
 
 def footing(project: Project, run: Run) -> Footing:
-    return remembered(project, ("footing", run.id), project.read(version), lambda: _footing(project, run))
+    return current(project, ("footing", run.id), lambda: _footing(project, run))
 
 
 def _footing(project: Project, run: Run) -> Footing:
