@@ -26,11 +26,9 @@ def measures(found: Comparison) -> list[tuple[str, str, str, str]]:
         (_("Found when they belong (recall)"), found.recall),
     ):
         if found.differing and measure.change:
-            change = _("{change} points", change=f"{100 * measure.change.estimate:+.1f}")
-            levels = ("–" if level is None else percent(level) for level in (measure.first, measure.second))
-            lines.append(
-                (name, next(levels), next(levels), change + _range(measure.change.scaled(100), "+.1f"))
-            )
+            change = _("{change:+.1f} points", change=100 * measure.change.estimate)
+            old, new = ("–" if level is None else percent(level) for level in (measure.first, measure.second))
+            lines.append((name, old, new, change + _range(measure.change.scaled(100), "+.1f")))
     if found.differing and found.found and not found.recall.change:
         lines.append(
             (_("Right tags found"), "–", "–", f"{found.found.estimate:+,.0f}{_range(found.found, '+,.0f')}")

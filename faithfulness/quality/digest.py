@@ -78,7 +78,7 @@ def verdict(changes: Changes) -> str:
 
 
 def direction(change: Change) -> str:
-    return f"▲ {_('Rose')}" if change.moved == "up" else f"▼ {_('Fell')}"
+    return "▲ " + _("Rose") if change.moved == "up" else "▼ " + _("Fell")
 
 
 def movement(change: Change) -> str:
