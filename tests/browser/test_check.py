@@ -67,6 +67,19 @@ def test_the_score_follows_an_override_and_its_undo(page, site, llm):
     sees(page, "2 of 3 tags supported")
 
 
+def test_a_tag_that_the_judge_cannot_tell_is_scored_apart_and_still_on_the_first_screen(page, site):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    visit(page, site)
+    button(page, "A Chinese example").click()
+    sees(tag_card(page, "BUG"), "Can't tell yet, leans")
+    sees(page, "1 of 1 tag supported")
+    sees(page, "Can't tell yet: 2")
+    override = button(tag_card(page, "BUG"), "Override")
+    expect(override).to_be_in_viewport(ratio=1)
+    override.click()
+    sees(page, "Can't tell yet: 1")
+
+
 def test_a_reworded_statement_and_an_edited_question_reach_the_model(page, site, llm):
     visit(page, site)
     check(page, DESIGN_CASE, "BUG")

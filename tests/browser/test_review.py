@@ -397,6 +397,24 @@ def test_a_link_reopens_the_view_and_the_table_undoes_in_one_step(project, model
     assert at.stored() == []
 
 
+def test_a_stale_table_saves_nothing_and_an_untagged_row_is_reviewed_in_the_queue(project, model, desk):
+    run = judged(project, rows_of(("seen by another", "Feed"), ("has no tags", "")))
+    at = desk(run, view="table")
+    settle(at.page)
+    review(project, "seen by another", "Feed", "no", "second")
+    at.page.locator(".stDataFrame").click(position={"x": 18, "y": 18})
+    sees(at.page, "2 selected")
+    button(at.page, "Mark right").click()
+    sees(at.page, "Nothing was saved")
+    assert said(at.stored(), "Feed") == {"seen by another": "no"}
+
+    at.page.get_by_text("One at a time").click()
+    sees(at.page, "The tagger gave this row no tag.")
+    at.confirm()
+    sees(at.page, "2 of 2 reviewed")
+    assert [(r.right_tags, r.blind) for r in at.saved() if isinstance(r, RightTags)] == [((), False)]
+
+
 def test_a_step_left_unsent_arrives_later_and_yields_to_a_newer_review(project, new_run, desk):
     at = desk(new_run(3, "BUG"))
     at.page.evaluate("window.cut = true")
