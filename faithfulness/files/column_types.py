@@ -18,8 +18,10 @@ _FORMS = {
 def mark_types(table: Table, but_for: Collection[int]) -> None:
     """Give a type to the cells of each column that holds only numbers, or only dates."""
     for position in set(range(len(table.header))) - set(but_for):
+        column = [cells[position] for _number, cells in table.lines]
+        first = next(filter(None, column), "")
         for kind, form in _FORMS.items():
-            if all(form.fullmatch(cells[position]) for _number, cells in table.lines if cells[position]):
-                for _number, cells in table.lines:
-                    cells[position] = cells[position] and kind(cells[position])
-                break
+            if form.fullmatch(first) and all(map(form.fullmatch, values := set(column) - {""})):
+                typed = {value: kind(value) for value in values}
+                for (_number, cells), cell in zip(table.lines, column, strict=True):
+                    cells[position] = typed.get(cell, cell)

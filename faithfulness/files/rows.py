@@ -1,7 +1,10 @@
 """Rows of feedback with predicted tags, from a file or a paste."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import itemgetter
+from typing import NamedTuple
 
 from faithfulness.domain import PredictedTag, Row
 from faithfulness.errors import UserError
@@ -39,6 +42,11 @@ class RowFile:
     """The numbers of the lines whose answer could not be read, and which are left untagged."""
     question: str | None = None
     """The tagging question, if this is a ragas data set whose rows all ask the same one."""
+
+
+class _Answer(NamedTuple):
+    tags: tuple[str, ...]
+    predictions: tuple[PredictedTag, ...]
 
 
 def read_rows(
@@ -90,28 +98,26 @@ def _rows(table: Table, columns: Columns, sample: Sample) -> tuple[list[Row], tu
     id_source = sample.sources[columns.id] if columns.id else None
     feedback_in = _feedback_reader(columns.feedback, sample)
     answer_in = _answer_reader(columns.answer, sample)
-    labels_in = _labels_reader(columns.reviews, sample)
-    seen: set[str] = set()
+    labels_in = _labels_reader(columns.reviews, sample) if columns.reviews else None
     rows: list[Row] = []
     positions: dict[tuple[str, str], int] = {}
     unreadable: dict[int, str] = {}
 
     def add(number: int, cells: Cells) -> None:
         try:
-            predicted = answer_in(cells)
+            answer = answer_in(cells)
         except Unreadable as error:
-            predicted, unreadable[number] = (), "" if unreadable else str(error)
+            answer, unreadable[number] = _Answer((), ()), "" if unreadable else str(error)
         own_id = _text(id_source, cells).strip() if id_source else ""
         row = Row(
             own_id or str(len(rows) + 1),
             feedback_in(cells),
-            tuple(dict.fromkeys([one.tag for one in predicted])),
+            answer.tags,
             {name: cells[position] for name, position in others},
-            tuple([one for one in predicted if one[1:] != (None, "", "")]),
+            answer.predictions,
             (cells,),
-            labels_in(cells) if columns.reviews else None,
+            labels_in(cells) if labels_in else None,
         )
-        count_tags(seen, row.tags + (row.right_tags or ()))
         position = positions.setdefault((own_id, row.feedback), len(rows)) if own_id else len(rows)
         if position < len(rows):
             rows[position] = _merged(rows[position], row)
@@ -154,6 +160,8 @@ def _feedback_reader(names: Sequence[str], sample: Sample) -> Callable[[Cells], 
 
 
 def _text(source: Source, cells: Cells, listed: bool = False) -> str:
+    if not (source.keys or listed):
+        return str(cells[source.position])
     try:
         value = source.value(cells)
     except Unreadable:
@@ -163,20 +171,36 @@ def _text(source: Source, cells: Cells, listed: bool = False) -> str:
     return "\n".join(map(json_text, value)) if isinstance(value, list) else str(json_text(value))
 
 
-def _answer_reader(fields: Fields, sample: Sample) -> Callable[[Cells], tuple[PredictedTag, ...]]:
+def _answer_reader(fields: Fields, sample: Sample) -> Callable[[Cells], _Answer]:
+    seen: set[str] = set()
+    answer_in: Callable[[Cells], Json]
     sources = {
         n: sample.sources[n] for n in (*fields.tags, *fields.flags, *fields.confidence, *fields.reason)
     }
     if len(sources) == 1 and fields.tags:
-        value_in = sources[fields.tags[0]].value
+        answer_in = sources[fields.tags[0]].value
         reader = AnswerReader(sample.known, sample.values(fields.tags[0]))
-        return lambda cells: distinct_predictions(reader.read(value_in(cells)))
+    else:
+        answer_in = partial(_values, sources)
+        reader = AnswerReader(sample.known, sample.readable(answer_in), fields)
+    cells_read = itemgetter(*{source.position for source in sources.values()})
+    answers: dict[object, _Answer] = {}  # Plain tags repeat.
 
-    def answer_in(cells: Cells) -> Json:
-        return {name: source.value(cells) for name, source in sources.items()}
+    def read(cells: Cells) -> _Answer:
+        if (answer := answers.get(cells_read(cells))) is None:
+            predicted = distinct_predictions(reader.read(answer_in(cells)))
+            noted = tuple([one for one in predicted if one[1:] != (None, "", "")])
+            answer = _Answer(tuple(dict.fromkeys([one.tag for one in predicted])), noted)
+            count_tags(seen, answer.tags)
+            if not noted:
+                answers[cells_read(cells)] = answer
+        return answer
 
-    reader = AnswerReader(sample.known, sample.readable(answer_in), fields)
-    return lambda cells: distinct_predictions(reader.read(answer_in(cells)))
+    return read
+
+
+def _values(sources: Mapping[str, Source], cells: Cells) -> Json:
+    return {name: source.value(cells) for name, source in sources.items()}
 
 
 def _labels_reader(names: Sequence[str], sample: Sample) -> Callable[[Cells], tuple[str, ...] | None]:
@@ -190,7 +214,7 @@ def _labels_reader(names: Sequence[str], sample: Sample) -> Callable[[Cells], tu
     def read(cells: Cells) -> tuple[str, ...] | None:
         if all(json_text(sample.sources[name].value(cells)).strip() in blanks[name] for name in names):
             return None
-        return distinct_tags(one.tag for one in answer_in(cells))
+        return answer_in(cells).tags
 
     return read
 
