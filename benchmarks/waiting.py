@@ -36,7 +36,8 @@ from faithfulness.project import Project
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.runs import importing
 file = Path(sys.argv[2])
-importing.open_or_create(Project(Path(sys.argv[1])), read_rows(file.read_bytes(), file.name).rows, JudgeSettings())
+read = read_rows(file.read_bytes(), file.name)
+importing.open_or_create(Project(Path(sys.argv[1])), read.rows, JudgeSettings(), headings=read.headings)
 """
 # Each page, and something that shows only once it is drawn.
 PAGES = {

@@ -166,7 +166,7 @@ def _text(source: Source, cells: Cells, listed: bool = False) -> str:
         value = source.value(cells)
     except Unreadable:
         return ""
-    if listed and isinstance(value, str) and value.startswith("["):
+    if listed and isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         value = opened(value)
     return "\n".join(map(json_text, value)) if isinstance(value, list) else str(json_text(value))
 

@@ -1,5 +1,6 @@
 """Some of a table's rows, to see what each column holds. A field inside a column is a column too."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache
@@ -15,6 +16,7 @@ from faithfulness.files.table import Table
 
 _Item = TypeVar("_Item")
 
+_OPENINGS = ("{", "[", "```", "<think>")
 _ROWS = 200
 _ROWS_FOR_EVIDENCE = 60
 
@@ -97,16 +99,18 @@ class Sample:
         return Evidence(frozenset().union(*tagged), len(tagged) / count, listed / count, structured)
 
     def _fields(self, position: int) -> list[Keys]:
-        """Feedback may quote some JSON, so a column has fields only if half its cells are structured."""
+        """Feedback may be or quote some JSON, so a column or field has fields only if most of its values do."""
         cells = [cells[position] for cells in self.lines if cells[position]]
-        values = [opened(cell) for cell in cells if "{" in cell or "[" in cell or "=" in cell or "</" in cell]
-        values = [value for value in values if not isinstance(value, str)]
-        if 2 * len(values) < len(cells):
-            return []
-        found = dict.fromkeys(
-            keys[:end] for keys, _leaf in leaves(values, depth=-1) for end in range(1, len(keys) + 1)
-        )
-        return list(found)
+        values = [opened(cell) if cell.startswith(_OPENINGS) else cell for cell in cells]
+        ending = Counter(keys for keys, _leaf in leaves(values, depth=-1))
+        passing: Counter[Keys] = Counter()
+        for keys, count in ending.items():
+            passing.update({keys[:end]: count for end in range(len(keys) + 1)})
+
+        def has_fields(keys: Keys) -> bool:
+            return 2 * ending[keys] <= passing[keys]
+
+        return [keys for keys in passing if keys and all(has_fields(keys[:end]) for end in range(len(keys)))]
 
 
 def _spread(items: Sequence[_Item], count: int) -> Sequence[_Item]:

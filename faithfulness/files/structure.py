@@ -21,6 +21,7 @@ _FENCED = re.compile(r"```(?:\w++(?=\s)|json)?+(.*?)```", re.DOTALL)
 _OPENING = re.compile(
     r"""\A\w++\((?=\w+=|\[)|\A\((?=['"])|\A"(?=[\[{])|[\[{](?=\s*+[\[\]{}"'(])|\A\[|\A\{(?=\s*+\w++:)"""
 )
+_NUMBERED = re.compile(r"\[[-\d.]*\]")  # As in "[2026] Launch", which is no list.
 _ELEMENT = re.compile(r"<(\w++)[^<>]*+>([^<>]*+)</\1>")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*+”|‘[^‘’]*+’""")
 _ALL_QUOTED = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s{SEPARATORS}]*+)++")
@@ -51,6 +52,8 @@ def structure(text: str) -> Json:
     source = text[opening.start() :] if (opening := _OPENING.search(text)) else ""
     if source.startswith(("[", "{")):
         source = source[: max(map(source.rfind, "]}")) + 1] or source
+        if _NUMBERED.fullmatch(source) and source != text:
+            return None
     try:
         with suppress(ValueError):
             value: Json = JSON.decode(source)

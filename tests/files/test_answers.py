@@ -125,7 +125,8 @@ def test_what_cannot_be_read_is_never_split(text, known):
 
 
 @pytest.mark.parametrize(
-    "tag", ["Sync issue", "C#", "Bug #12", "iOS 17.2", "Search (web)", "登录性能问题", "P1: Sync"]
+    "tag",
+    ["Sync issue", "C#", "Bug #12", "[2026] Launch", "iOS 17.2", "Search (web)", "登录性能问题", "P1: Sync"],
 )
 def test_a_made_up_tag_stays_as_written(tag):
     assert parse_tags(tag, KNOWN) == (tag,)

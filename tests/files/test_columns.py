@@ -163,3 +163,14 @@ def test_other_code_pages(encoding, text):
 def test_an_unknown_code_page_is_refused():
     with pytest.raises(UserError, match="encoding is unknown"):
         read("feedback,tags\nログインできません,BUG\n".encode("cp932"))
+
+
+@pytest.mark.parametrize("text", ["It is <b>slow</b>", 'It says {"text": "error"}', "[2] <body>Slow</body>"])
+def test_feedback_that_quotes_structure_is_not_unpacked(text):
+    assert read(json.dumps({"feedback": text, "tags": "A"})).rows[0].feedback == text
+
+
+def test_a_rare_feedback_that_is_json_stays_whole():
+    texts = ["Slow", '{"text": "error"}', "Dies"]
+    records = [{"inputs": {"text": text}, "outputs": {"tags": ["A"]}} for text in texts]
+    assert [row.feedback for row in read(json.dumps(records)).rows] == texts
