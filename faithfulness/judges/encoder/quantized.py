@@ -1,5 +1,6 @@
 """Runs a model that `convert.py` wrote."""
 
+import ctypes
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +29,8 @@ class QuantizedBert:
         self._max_characters = (
             cast(dict[str, int], self._tokenizer.truncation)["max_length"] * _CHARACTERS_A_TOKEN
         )
+        # Kept for good: freeing its vocabulary, word by word, would add a quarter of a second to every exit.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._tokenizer))
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch_fast([text[: self._max_characters] for text in texts])
