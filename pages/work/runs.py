@@ -18,7 +18,7 @@ if not runs or st.query_params.get("view") == "import":
         heading.button(
             _("Back to the runs"), icon=":material/arrow_back:", on_click=links.put, args=("view", None)
         )
-    st.subheader(_("Import a file"), anchor=False)
+    st.header(_("Import a file"), anchor=False)
     if not runs:
         purpose = _("A run is a file of feedback with predicted tags, judged by one judge.")
         show.text(f"{_('There are no runs yet.')} {purpose}", "quiet")

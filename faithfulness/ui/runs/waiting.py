@@ -18,13 +18,13 @@ def draw(project: Project, run: Run) -> None:
     with moved, st.container(gap="xsmall"):
         _movers(project, run)
     with to_do, st.container(gap="xsmall"):
-        st.subheader(_("Waiting for you"), anchor=False)
+        st.header(_("Waiting for you"), anchor=False)
         audit_controls.draw(project, run)
         _reviews(project, run)
 
 
 def _movers(project: Project, run: Run) -> None:
-    st.subheader(_("What rose and fell"), anchor=False)
+    st.header(_("What rose and fell"), anchor=False)
     found = changes.since_last(project, Scope(run.id))
     said = digest.verdict(found) if found else _("The next run will be compared with this one.")
     show.lines(
