@@ -5,6 +5,7 @@ that are plainly wrong, since a real tagger's are too rare to be seen there.
 """
 
 import argparse
+import csv
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -16,9 +17,11 @@ from scipy.special import expit
 
 from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Tag
+from faithfulness.files.tag_list import read_tags
 from faithfulness.judges.base import Embed
 from faithfulness.judges.local import encoded_texts, evidence
 from faithfulness.judges.local.weigher import Weigher
+from faithfulness.paths import DEMO_DATA
 
 # Rows in a sample, how many samples, their weight in the fit, and that of a planted tag against a real one.
 # 0 rows is a lone row with only its own tags on the list.
@@ -137,6 +140,22 @@ def foreign_tags(data: LabelledSet, sets: Sequence[LabelledSet]) -> list[list[st
     return [list(names) for names in sorted(lists) if names]
 
 
+def demo() -> LabelledSet:
+    """Model-labelled, but the only set with modules and types."""
+    tags = {tag.name: tag for tag in read_tags((DEMO_DATA / "tags.csv").read_bytes(), "tags.csv")}
+    with (DEMO_DATA / "feedback.csv").open(encoding="utf-8") as file:
+        rows = {
+            row["feedback"]: {
+                "feedback": row["feedback"],
+                "tags": row["tags"].split("; "),
+                "gold": row["right_tags"].split("; "),
+            }
+            for row in csv.DictReader(file)
+            if row["tags"]
+        }
+    return LabelledSet("demo", tags, list(rows.values()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+")
@@ -145,6 +164,7 @@ def main() -> None:
         for top in parser.parse_args().sets
         for path in sorted(top.glob("*/rows.jsonl"))
     ]
+    sets.append(demo())
     samples = []
     for data in sets:
         embed = cached_encoder([text for row in data.rows for text in encoded_texts(row["feedback"])])

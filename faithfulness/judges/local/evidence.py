@@ -16,36 +16,40 @@ CANDIDATES = 16
 
 # In log-odds. `benchmarks/local_weights.py` fits both to people's labels, on sets of every size.
 PREDICTED_WEIGHTS = {
-    "mention": 1.44,
-    "rival mentioned": -0.61,
-    "shortfall beside a fit": 1.05,
-    "among rows": 0.6,
-    "share": 3.69,
-    "share lead": 0.42,
-    "typicality lead": 2.36,
-    "wording lead": 2.49,
-    "meaning lead": 1.0,
-    "usual mention missing": -2.22,
-    "twin": -2.24,
-    "alone": 0.98,
-    "fit": 1.62,
-    "shortfall": 1.17,
-    "shortfall on a short list": 3.88,
-    "rival fits": -1.48,
-    "use": 0.6,
+    "mention": 1.07,
+    "rival mentioned": -0.98,
+    "among rows": 0.59,
+    "share": 3.94,
+    "share of a rare tag": -3.26,
+    "share among topics": -5.03,
+    "share lead": 0.25,
+    "typicality lead": 2.59,
+    "typicality lead of a rare tag": 3.57,
+    "typicality lead among topics": 6.04,
+    "wording lead": 2.97,
+    "meaning lead": 1.35,
+    "usual mention missing": -1.39,
+    "twin": -1.45,
+    "alone": 1.21,
+    "fit": 1.26,
+    "shortfall": 2.04,
+    "shortfall beside a fit": 0.98,
+    "shortfall on a short list": 3.9,
+    "rival fits": -1.87,
+    "use": 0.39,
 }
 UNPREDICTED_WEIGHTS = {
-    "among rows": 0.66,
-    "log share": 1.49,
-    "typicality lead": 3.4,
-    "wording lead": 4.51,
-    "meaning lead": 1.24,
-    "mention": 2.95,
-    "alone": -0.52,
-    "fit": 1.51,
-    "meaning lead alone": 4.13,
-    "use": 0.78,
-    "list length": -0.9,
+    "among rows": 0.61,
+    "log share": 1.51,
+    "typicality lead": 3.59,
+    "wording lead": 4.08,
+    "meaning lead": 1.38,
+    "mention": 3.13,
+    "alone": -0.5,
+    "fit": 2.08,
+    "meaning lead alone": 4.15,
+    "use": 0.75,
+    "list length": -0.96,
 }
 _CONFIDENCE = 0.4  # Taggers are overconfident. Reviews weigh this one too.
 _PLAIN_FIT = 0.3
@@ -184,13 +188,20 @@ class Survey:
 
     def _terms_among_rows(self, reference: Reference) -> dict[str, Floats]:
         share = self._of(self._measures.share)
+        # A tagger that goes by keywords repeats its slips, and is no more often right for that.
+        excess = share - 0.7 * reference.usual_share
+        # Where a tag has few rows, or tags are plain topics, their centre says more than their nearest does.
+        rare, topical = 20 / (20 + self._of(self._measures.counts)), reference.aptness - 0.4
         terms = {
             "among rows": 1.0,
-            # A tagger that goes by keywords repeats its slips, and is no more often right for that.
-            "share": share - 0.7 * reference.usual_share,
+            "share": excess,
+            "share of a rare tag": rare * excess,
+            "share among topics": topical * excess,
             "log share": np.log(np.clip(share, 0, 1) + 0.05),
             "share lead": self._share_lead,
             "typicality lead": self._typicality_lead,
+            "typicality lead of a rare tag": rare * self._typicality_lead,
+            "typicality lead among topics": topical * self._typicality_lead,
             "wording lead": self._wording_lead,
             "meaning lead": self._meaning_lead,
             "usual mention missing": reference.mention_rates[self.columns] * ~self._mention,

@@ -25,17 +25,20 @@ _ROWS_A_NEIGHBOUR = 5
 class Reference:
     """Each answer has a row for each text and a column for each tag, and leaves that text's own row out."""
 
-    def __init__(self, texts: Sequence[Text], marks: Floats, mentions: Floats) -> None:
-        """`mentions` counts, for each tag, its rows that name it."""
+    def __init__(self, texts: Sequence[Text], marks: Floats, mentions: Floats, meanings: Floats) -> None:
+        """For each tag, `mentions` counts its rows that name it, and `meanings` has the direction of its wording."""
         self._marks, self._counts = marks, marks.sum(0)
         self.size = len(texts)
         self.mention_rates: Floats = mentions / (self._counts + 3)
         self.usual_share = 0.0
         """The mean of `shares` over the tags that the rows got."""
+        self.aptness = 0.0
+        """How well the tags' wording points to their rows: high for topics, low for emotions."""
         self._texts = Texts(texts) if texts else None
         if not self._texts:
             return
-        self._meanings = marks.T @ self._texts.vectors
+        self._centres = marks.T @ self._texts.vectors
+        self.aptness = float((unit(self._centres) * meanings).sum(1) @ self._counts / max(marks.sum(), 1))
 
         uses = np.bincount(np.concatenate([text.words for text in texts]), minlength=WORD_SLOTS)
         self._rarity = (1 + np.log((1 + len(texts)) / (1 + uses))).astype(np.float32)
@@ -76,8 +79,8 @@ class Reference:
         own = self._own_marks(texts)
         if not self._texts:
             return own
-        products = points @ self._meanings.T
-        squares = (self._meanings**2).sum(1) + own * (1 - 2 * products[starts])
+        products = points @ self._centres.T
+        squares = (self._centres**2).sum(1) + own * (1 - 2 * products[starts])
         owners = np.repeat(np.arange(len(texts)), np.diff(starts, append=len(points)))
         products -= own[owners] * (points * points[starts[owners]]).sum(1, keepdims=True)
         return self._cosines(np.maximum.reduceat(products, starts), squares, own)
@@ -94,7 +97,7 @@ class Reference:
         """For each pair of tags, the cosine between the centres of their rows."""
         if not self._texts:
             return np.zeros(len(columns))
-        overlaps: Floats = (unit(self._meanings[columns]) * unit(self._meanings[others])).sum(1)
+        overlaps: Floats = (unit(self._centres[columns]) * unit(self._centres[others])).sum(1)
         return overlaps
 
     def neighbours(self, texts: Sequence[Text]) -> tuple[int, Floats]:

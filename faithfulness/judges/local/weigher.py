@@ -36,14 +36,16 @@ class Weigher:
         self.tags = TagList(embed, tags, cases)
         vectors = embed([case.feedback for case in cases]) if cases else self.tags.vectors[:0]
         self._space = Space(vectors, self.tags.any_topic)
+        any_tag = (self.tags.vectors.sum(0) + self.tags.any_topic) / (len(tags) + 1)
+        self._meanings = self._space.directions(self.tags.vectors - any_tag)
         marks = self.tags.marks(cases)
         rows, columns = marks.nonzero()
         mentions = np.bincount(columns, self.tags.mentions(cases, rows, columns), len(tags)).astype(
             np.float32
         )
-        self.reference = Reference(_texts(cases, self._space.points(vectors)), marks, mentions)
-        any_tag = (self.tags.vectors.sum(0) + self.tags.any_topic) / (len(tags) + 1)
-        self._meanings = self._space.directions(self.tags.vectors - any_tag)
+        self.reference = Reference(
+            _texts(cases, self._space.points(vectors)), marks, mentions, self._meanings
+        )
         self._remembered: LRUCache[_Key, Evidence] = LRUCache(_REMEMBERED_CASES)
         self._lock = Lock()
 

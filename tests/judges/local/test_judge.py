@@ -36,7 +36,9 @@ def test_the_reference_rows_answer_about_a_row_as_if_they_lacked_that_row(embed,
     marks = np.array(
         [[tag in case.tags for tag in demo.tags.values()] for case in demo.cases[:100]], np.float32
     )
-    whole, without = Reference(texts, marks, marks[0]), Reference(texts[1:], marks[1:], marks[0])
+    whole, without = (
+        Reference(texts[start:], marks[start:], marks[0], embed(list(demo.tags))) for start in (0, 1)
+    )
     first, points = texts[:1], (texts[0].vector[None], np.array([0]))
     assert whole.shares(first) == pytest.approx(without.shares(first), abs=1e-3)
     assert whole.typicality(*points, first) == pytest.approx(without.typicality(*points, first), abs=1e-3)
