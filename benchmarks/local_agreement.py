@@ -21,7 +21,8 @@ from benchmarks.local_peer import cleanlab
 from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Example
 from faithfulness.judges.base import Teaching
-from faithfulness.judges.local import LocalJudge, encoded_texts, evidence
+from faithfulness.judges.local import LocalJudge, encoded_texts
+from faithfulness.judges.local import weights as in_use
 
 POOL = 800
 REVIEWED = (0, 50, 200, POOL)
@@ -96,7 +97,7 @@ def contests(trial: Trial, weights_from_others: dict) -> Iterator[tuple[str, Ans
     for reviewed in REVIEWED:
         yield "local judge", trial.local(reviewed)
         yield "cleanlab", trial.peer(reviewed)
-        with patch.multiple(evidence, **weights_from_others):
+        with patch.multiple(in_use, **weights_from_others):
             yield "weights fitted on the other sets", trial.local(reviewed)
         yield "no definitions", bare.local(reviewed)
         yield "one review in ten wrong", trial.local(reviewed, slips=0.1)

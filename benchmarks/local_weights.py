@@ -18,8 +18,9 @@ from scipy.special import expit
 from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Tag
 from faithfulness.files.tag_list import read_tags
+from faithfulness.judges.local import weights as in_use
 from faithfulness.judges.base import Embed
-from faithfulness.judges.local import encoded_texts, evidence
+from faithfulness.judges.local import encoded_texts
 from faithfulness.judges.local.weigher import Weigher
 from faithfulness.paths import DEMO_DATA
 
@@ -126,10 +127,10 @@ def _smooth_kappa(right: np.ndarray, log_odds: np.ndarray) -> tuple[float, np.nd
 
 
 def both_fitted(samples: Sequence[Sampled]) -> dict[str, Mapping[str, float]]:
-    """By the name of the constant in `evidence`."""
+    """By the name of the constant in `weights`."""
     return {
-        "PREDICTED_WEIGHTS": fitted(samples, list(evidence.PREDICTED_WEIGHTS), predicted=True),
-        "UNPREDICTED_WEIGHTS": fitted(samples, list(evidence.UNPREDICTED_WEIGHTS), predicted=False),
+        "PREDICTED": fitted(samples, list(in_use.PREDICTED), predicted=True),
+        "UNPREDICTED": fitted(samples, list(in_use.UNPREDICTED), predicted=False),
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from faithfulness.domain import Case, Tag
 from faithfulness.store import Database, examples, judgements, runs
 
-_TOPPED_UP_TO = 2_000
+_TOPPED_UP_TO = 1_500
 
 
 def from_runs(db: Database, run_id: int | None, tag_list: Mapping[int, Tag]) -> list[Case]:

@@ -13,7 +13,7 @@ from faithfulness.judges.local.regression import Regression
 from faithfulness.judges.local.weigher import Weigher
 from faithfulness.text import fold
 
-_REGRESSED_FEEDBACK = 2_000  # The pinned and the newest. Older examples still vote on their paraphrases.
+_REGRESSED_FEEDBACK = 1_200  # The pinned and the newest. Older examples still vote on their paraphrases.
 
 
 @dataclass(slots=True)
@@ -54,8 +54,8 @@ class Learning:
         """By folded feedback and tag name."""
 
         voting = voters(teaching.examples)
-        texts = weigher.texts([example.feedback for example in voting])
-        self.paraphrases = Paraphrases(voting, texts, weigher.tags.column)
+        points = weigher.points([example.feedback for example in voting])
+        self.paraphrases = Paraphrases(voting, points, weigher.tags.column)
         keys = sorted(found, key=lambda key: found[key].rank)[-_REGRESSED_FEEDBACK:]
         self.regression = (
             self._regression(weigher, {key: found[key] for key in keys})

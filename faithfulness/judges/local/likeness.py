@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -31,9 +32,9 @@ class Text(NamedTuple):
     @classmethod
     def of(cls, feedback: str, vector: Floats) -> "Text":
         folded = fold(feedback)
-        words = {*_WORD.findall(folded), *_HAN_PAIR.findall(folded)}
-        slots = {crc32(word.encode()) % WORD_SLOTS for word in words}
-        return cls(digest(folded), vector.copy(), np.array(sorted(slots), np.int32))
+        words = _WORD.findall(folded) + ([] if folded.isascii() else _HAN_PAIR.findall(folded))
+        slots = np.fromiter(set(map(_slot, words)), np.int32)
+        return cls(digest(folded), vector.copy(), slots)
 
 
 class Texts:
@@ -105,3 +106,8 @@ def word_matrix(texts: Sequence[Text]) -> csr_array:
     return csr_array(
         (values, np.concatenate([text.words for text in texts]), starts), (len(texts), WORD_SLOTS)
     )
+
+
+@lru_cache(maxsize=WORD_SLOTS)
+def _slot(word: str) -> int:
+    return crc32(word.encode()) % WORD_SLOTS

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from faithfulness.domain import Example
 from faithfulness.judges.local.likeness import Flags, Floats, Indices, Text
+from faithfulness.text import digest, fold
 
 EXAMPLES_A_TAG = 800
 
@@ -40,20 +41,19 @@ def voters(examples: Sequence[Example]) -> list[Example]:
 
 
 class Paraphrases:
-    def __init__(self, examples: Sequence[Example], texts: Sequence[Text], column: Mapping[str, int]) -> None:
+    def __init__(self, examples: Sequence[Example], points: Floats, column: Mapping[str, int]) -> None:
         self.examples = examples
-        self._vectors = np.array([text.vector for text in texts])
+        self._vectors = points
         self._columns = np.array([column[example.tag.name] for example in examples], np.intp)
         self._yes = np.array([example.verdict == "yes" for example in examples], bool)
         self._insistent = np.array([example.override or example.pinned for example in examples], bool)
         self._counts = np.bincount(self._columns, minlength=len(column))
         self._own: dict[bytes, list[int]] = defaultdict(list)
-        for i, text in enumerate(texts):
-            self._own[text.key].append(i)
+        for i, example in enumerate(examples):
+            self._own[digest(fold(example.feedback))].append(i)
 
     def votes(self, texts: Sequence[Text]) -> Votes:
-        points = np.array([text.vector for text in texts])
-        cosines = points @ self._vectors.reshape(-1, points.shape[1]).T
+        cosines = np.array([text.vector for text in texts]) @ self._vectors.T
         reviewed = np.zeros((len(texts), len(self._counts)), bool)
         for row, text in enumerate(texts):
             if own := self._own.get(text.key):

@@ -20,10 +20,14 @@ def passages(feedback: str) -> list[str]:
             sentences[-1] += piece
         else:
             sentences.append(piece)
-    found = [line for sentence in sentences for line in textwrap.wrap(sentence.strip(), _MOST_CHARACTERS)]
+    found = [line for sentence in sentences for line in _lines(sentence.strip()) if line]
     return found if len(found) > 1 else []
 
 
 def encoded_texts(feedback: str) -> list[str]:
     """Every text that the judge ever embeds for this feedback."""
     return [feedback, *passages(feedback)]
+
+
+def _lines(sentence: str) -> list[str]:
+    return [sentence] if len(sentence) <= _MOST_CHARACTERS else textwrap.wrap(sentence, _MOST_CHARACTERS)

@@ -8,12 +8,13 @@ from cachetools import LRUCache
 
 from faithfulness.domain import Case, Tag
 from faithfulness.judges.base import Embed
-from faithfulness.judges.local.evidence import Evidence, Measures, Survey
+from faithfulness.judges.local.evidence import Evidence
 from faithfulness.judges.local.likeness import Floats, Space, Text
 from faithfulness.judges.local.passages import encoded_texts
 from faithfulness.judges.local.reference import Reference
+from faithfulness.judges.local.survey import Measures, Survey
 from faithfulness.judges.local.tag_list import TagList
-from faithfulness.text import digest, fold
+from faithfulness.text import fold
 
 _CHUNK_CASES = 500
 _CHUNK_CHARACTERS = 100_000
@@ -23,7 +24,7 @@ _REMEMBERED_CASES = 20_000
 _BARE_FIT = 0.27
 _BARE_MEANING = 0.2
 
-_Key = tuple[bytes, tuple[tuple[str, float | None], ...]]
+_Key = tuple[str, tuple[tuple[str, float | None], ...]]
 
 
 class Weigher:
@@ -43,9 +44,11 @@ class Weigher:
         mentions = np.bincount(columns, self.tags.mentions(cases, rows, columns), len(tags)).astype(
             np.float32
         )
-        self.reference = Reference(
-            _texts(cases, self._space.points(vectors)), marks, mentions, self._meanings
-        )
+        self._texts = {
+            case.feedback: Text.of(case.feedback, point)
+            for case, point in zip(cases, self._space.points(vectors), strict=True)
+        }
+        self.reference = Reference(list(self._texts.values()), marks, mentions, self._meanings)
         self._remembered: LRUCache[_Key, Evidence] = LRUCache(_REMEMBERED_CASES)
         self._lock = Lock()
 
@@ -65,7 +68,10 @@ class Weigher:
         starts = np.cumsum([0, *map(len, pieces[:-1])])
         vectors = self._embed([piece for several in pieces for piece in several])
         points = self._space.points(vectors)
-        texts = _texts(cases, points[starts])
+        texts = [
+            self._texts.get(case.feedback) or Text.of(case.feedback, point)
+            for case, point in zip(cases, points[starts], strict=True)
+        ]
         # One passage is enough to support a tag, so a case scores what its best one does.
         measures = Measures(
             fit=np.maximum.reduceat(self.tags.fit(vectors), starts),
@@ -81,15 +87,12 @@ class Weigher:
         measures.meaning[:, self.tags.catch_alls] = _BARE_MEANING
         return Survey(self.tags, self.reference, cases, texts, measures)
 
-    def texts(self, feedback: Sequence[str]) -> list[Text]:
-        distinct = list(dict.fromkeys(feedback))
-        points = self._space.points(self._embed(distinct)) if distinct else ()
-        found = {text: Text.of(text, point) for text, point in zip(distinct, points, strict=True)}
-        return [found[text] for text in feedback]
+    def points(self, feedback: Sequence[str]) -> Floats:
+        return self._space.points(self._embed(feedback) if feedback else self.tags.vectors[:0])
 
     def meanings(self, pieces: Sequence[str]) -> Floats:
         """How close each piece of feedback is to each tag."""
-        return self._space.points(self._embed(pieces)) @ self._meanings.T
+        return self.points(pieces) @ self._meanings.T
 
 
 def chunks(cases: Iterable[Case]) -> Iterator[list[Case]]:
@@ -106,8 +109,4 @@ def chunks(cases: Iterable[Case]) -> Iterator[list[Case]]:
 
 
 def _key(case: Case) -> _Key:
-    return digest(case.feedback), tuple((tag.name, case.confidence.get(tag.name)) for tag in case.tags)
-
-
-def _texts(cases: Sequence[Case], points: Floats) -> list[Text]:
-    return [Text.of(case.feedback, point) for case, point in zip(cases, points, strict=True)]
+    return case.feedback, tuple((tag.name, case.confidence.get(tag.name)) for tag in case.tags)

@@ -97,8 +97,9 @@ def test_a_tag_on_every_row_is_not_right_for_that(embed):
 def test_a_new_tag_in_a_large_run_is_judged_by_its_meaning(embed, demo):
     tag = Tag("Delivery", "module")
     judge = LocalJudge(embed, [*demo.tags.values(), tag], demo.cases)
-    found = [judgement(judge, feedback, tag) for feedback in (ENGLISH[-1][0], ENGLISH[1][0])]
-    assert [one.verdict for one in found] == ["yes", "no"]
+    found = [judgement(judge, feedback, tag) for feedback in (ENGLISH[-1][0], ENGLISH[1][0], ENGLISH[2][0])]
+    assert [*map(vouched_for, found)] == [True, False, False]
+    assert found[2].verdict == "no"
 
 
 def test_a_passage_past_the_encoders_reach_supports_its_tag(embed):
