@@ -63,6 +63,10 @@ def open_or_create(
         settle(db)
         nothing = unlisted.no_tag_keys(db)
         rows = _without(rows, nothing)
+        if not any(row.tags for row in rows):
+            raise UserError(
+                _("There are only words that you said mean no tag, so there is nothing to judge.")
+            )
         labels = [
             RightTags(row.feedback, row.right_tags, suggested_name)
             for row in rows

@@ -82,8 +82,8 @@ def test_a_refused_file_can_be_mended_by_choosing_columns_or_pasting(page, site,
     sees(page.get_by_role("status"), "column")
     expect(button(page, "Judge all rows")).to_have_count(0)
     choose(page, "Tag columns", "x1")
-    sees(page.get_by_role("table"), "BUG")
     page.keyboard.press("Escape")
+    sees(page.get_by_role("table"), "BUG")
 
     page.get_by_role("tab", name="Paste cells").click()
     page.get_by_label("Cells copied").fill("反馈\t标签\n搜索不到作者\t搜索\n会员太贵\t会员")
