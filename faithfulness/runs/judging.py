@@ -146,7 +146,8 @@ class Judging:
             self._stop_if_paused()
             page = cases[start : start + _PAGE]
             self._project.embed([text for case in page for text in encoded_texts(case.feedback)])
-            self._project.write(self._advance, page)
+            # Where a model is asked next, encoding is the lesser part, and would show the run as done.
+            self._project.write(self._advance, [] if self._order.judge.asks_a_model else page)
             self._report()
 
     def _advance(self, db: Database, cases: Iterable[Case]) -> None:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from faithfulness.project import Project
 from faithfulness.quality import trials
 from faithfulness.store import runs
-from tests.browser.steps import as_csv, button, choose, enter, run_card, sees, upload, visit
+from tests.browser.steps import as_csv, button, choose, enter, run_card, sees, settle, upload, visit
 from tests.support import review, verdicts
 
 pytestmark = pytest.mark.ollama
@@ -43,7 +43,8 @@ def test_a_run_and_a_trial(page, app):
     choose(page, "On this server", f"{os.environ['OLLAMA_TEST_MODEL']}:latest")
     sees(page, "Not saved yet")
     button(page, "Save").click()
-    sees(page, "Saved.")
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+    settle(page)
 
     visit(page, app, "runs?view=import")
     upload(page, "week.csv", as_csv(("feedback", "tags"), *ROWS))

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 from playwright.sync_api import expect
 
 from faithfulness.project import Project
-from tests.browser.steps import button, check, choose, download, enter, field, go_to, sees, visit
+from tests.browser.steps import button, check, choose, download, enter, field, go_to, sees, settle, visit
 from tests.model_server import ModelServer
 from tests.support import DESIGN_CASE, on_disk, review, taught
 
@@ -43,7 +43,8 @@ def test_a_key_goes_only_to_its_own_address_and_is_kept_nowhere(page, site, data
 
         enter(page, "API key", other.key)
         button(page, "Save").click()
-        sees(page, "Saved.")
+        expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+        settle(page)
         go_to(page, "Check", "Are these tags right?")
         check(page, DESIGN_CASE, "BUG")
         sees(page, "1 of 1 tag supported")
@@ -74,7 +75,8 @@ def test_a_key_outlasts_a_tab_and_a_mended_address_and_the_server_lists_its_mode
         choose(page, "On this server", "another")
         expect(field(page, "Model")).to_have_value("another")
         button(page, "Save").click()
-        sees(page, "Saved.")
+        expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+        settle(page)
         expect(key).to_have_value("")
         button(page, "Test the connection").click()
         sees(page, "It works")

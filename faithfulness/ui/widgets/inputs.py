@@ -34,12 +34,14 @@ def api_key(base_url: str, field: str = "") -> None:
     """Holds what is typed as the key for this address. It follows the address for as long as `field` is the same."""
     address, typed, state = settings.address(base_url), session.typed_keys(), st.session_state
     field = f"key {field or address}"
-    key, (address_before, key_before) = state.get(field, "").strip(), state.get(f"{field} before", ("", ""))
-    if field in state and key_before:
+    key = state.get(field, "").strip()
+    address_before, key_before = state.get(f"{field} before", ("", "")) if field in state else ("", "")
+    # Before the key is moved: a rerun can cut in at any use of the state, and would leave it behind.
+    state[f"{field} before"] = address, key
+    if key_before:
         typed.pop(address_before, None)
     if key:
         typed[address] = key
-    state[f"{field} before"] = address, key
 
     held = _("A key is set for this address") if settings.key_for(address, typed) else ""
     # Live, since Tab leads to the field's own button, and leaving from there would send nothing.
