@@ -93,7 +93,7 @@ def _repository(name: str) -> str:
 def _with_pytorch(name: str) -> Model:
     try:
         from sentence_transformers import SentenceTransformer
-        from transformers.utils.tqdm import logging
+        from transformers.utils import logging
     except ImportError as error:
         raise JudgeError(
             _(
