@@ -18,9 +18,9 @@ from scipy.special import expit
 from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Tag
 from faithfulness.files.tag_list import read_tags
-from faithfulness.judges.local import weights as in_use
 from faithfulness.judges.base import Embed
 from faithfulness.judges.local import encoded_texts
+from faithfulness.judges.local import weights as in_use
 from faithfulness.judges.local.weigher import Weigher
 from faithfulness.paths import DEMO_DATA
 
