@@ -96,6 +96,9 @@ def test_a_model_is_costed_then_tried_and_its_failures_are_retried(page, site, l
     llm.misbehave = lambda request: FILTERED if feedback_of(request) == ROWS[3][0] else None
     visit(page, site, "runs?view=import")
     upload(page, "week.csv", as_csv(("feedback", "tags"), *ROWS))
+    page.get_by_text("Every row", exact=True).click()
+    expect(page.get_by_role("radio", name="Every row")).to_be_checked()
+    sees(page, "Every row")
     expect(page.get_by_text("will be sent to")).to_contain_text(llm.base_url)
     expect(page.get_by_text("will be sent to")).to_contain_text("$")
     assert llm.requests == []
