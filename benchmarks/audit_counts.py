@@ -16,7 +16,7 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.sets import LabelledSet, cached_encoder
-from faithfulness.stats.counts import Evidence, Unreviewed, estimate_counts
+from faithfulness.stats.counts import Grounds, Unreviewed, estimate_counts
 from faithfulness.stats.movers import Counted, contradicts, movers
 from faithfulness.stats.precision import AuditedRow, borrowed_share, estimate_recall
 from faithfulness.stats.samples import Labelled, Tally
@@ -54,8 +54,8 @@ def counted(rows: Rows, earlier: Rows | None = None) -> Counted:
     """From an audit of the first rows of `earlier`, or else of its own."""
     source, known = (earlier, 0) if earlier else (rows, AUDITED)
     own, rest = np.full(AUDITED, not earlier), rows[known:]
-    evidence = Evidence(source.audit, own, np.ones(AUDITED), source.vectors[:AUDITED], source.tally)
-    counts = estimate_counts(evidence, Unreviewed(rest.tally, rest.given, rest.vectors))
+    grounds = Grounds(source.audit, own, np.ones(AUDITED), source.vectors[:AUDITED], source.tally)
+    counts = estimate_counts(grounds, Unreviewed(rest.tally, rest.given, rest.vectors))
     sure = rows.right[:known].sum(axis=0)
     return Counted(rows.tally, [count.moved(by) for count, by in zip(counts, sure, strict=True)])
 

@@ -28,6 +28,14 @@ def headline(quality: Quality) -> str:
 def footing(quality: Quality) -> str:
     """How far the headline can be trusted."""
     precision = quality.precision
+    if precision is None and quality.usual:
+        right, found = map(percent, quality.usual)
+        return _(
+            "Unchecked. In this tagger's other audits, {right} of its tags were right, "
+            "and it found {found} of the true ones.",
+            right=right,
+            found=found,
+        )
     if precision is None:
         return _(
             "Unchecked: the judge makes mistakes too, so the share that is really right may be quite different."

@@ -8,7 +8,7 @@ import numpy as np
 
 from faithfulness.project import Project
 from faithfulness.quality import counts, evidence, succession
-from faithfulness.quality.counts import Count, Counts
+from faithfulness.quality.counts import Count, TrueCounts
 from faithfulness.quality.scope import Scope, calendar, rows_of
 from faithfulness.stats.movers import Counted, Direction, movers
 from faithfulness.stats.samples import Tally
@@ -30,13 +30,13 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    before: Counts
-    now: Counts
+    before: TrueCounts
+    now: TrueCounts
     same_tagger: bool
     by_tag: Sequence[Change]
     """In the order of the counts."""
 
-    def of(self, counts: Counts) -> dict[int, Change]:
+    def of(self, counts: TrueCounts) -> dict[int, Change]:
         """By tag id. None at all if these changes are of only a part of those counts."""
         return {change.now.tag.id: change for change in self.by_tag if self.now.scope == counts.scope}
 
@@ -86,10 +86,10 @@ def _between(project: Project, earlier: Scope, later: Scope) -> Changes:
     return Changes(old, new, same_tagger, by_tag)
 
 
-def history(project: Project, scope: Scope) -> list[Counts]:
+def history(project: Project, scope: Scope) -> list[TrueCounts]:
     """Oldest first, up to this scope. A first file of several weeks is shown week by week."""
 
-    def find() -> list[Counts]:
+    def find() -> list[TrueCounts]:
         last = _latest(project, scope)
         found = (
             counts.of_scope(project, each) for each in (*reversed(before(project, last, _POINTS - 1)), last)
@@ -113,7 +113,7 @@ def _counted(rows: int, by_tag: Sequence[Count]) -> Counted:
     )
 
 
-def _same_tagger(project: Project, old: Counts, new: Counts) -> bool:
+def _same_tagger(project: Project, old: TrueCounts, new: TrueCounts) -> bool:
     """Not if someone marked a change, an audit found one, or they tag the same feedback differently."""
     if old.run.id == new.run.id:
         return True

@@ -10,8 +10,8 @@ from faithfulness.domain import Tag
 from faithfulness.project import Project
 from faithfulness.quality import evidence
 from faithfulness.quality.evidence import Footing, Known
-from faithfulness.quality.scope import Columns, Scope, remembered, rows_of, vectors
-from faithfulness.stats.counts import Evidence, Unreviewed, estimate_counts
+from faithfulness.quality.scope import Families, Scope, remembered, rows_of, vectors
+from faithfulness.stats.counts import Grounds, Unreviewed, estimate_counts
 from faithfulness.stats.intervals import Estimate
 from faithfulness.stats.samples import Tally
 from faithfulness.store import runs, tags
@@ -44,7 +44,7 @@ class Count:
 
 
 @dataclass(frozen=True, slots=True)
-class Counts:
+class TrueCounts:
     run: Run
     scope: Scope
     rows: int
@@ -59,7 +59,7 @@ class Counts:
         return [count for count in self.by_tag if count.tagged or count.estimate]
 
 
-def of_scope(project: Project, scope: Scope) -> Counts:
+def of_scope(project: Project, scope: Scope) -> TrueCounts:
     return evidence.current(project, ("counts", scope), lambda: _Counting(project, scope).finish())
 
 
@@ -71,17 +71,17 @@ class _Counting:
         self.rows, self.footing = rows_of(project, self.run, scope), evidence.footing(project, self.run)
         self.reviewed = evidence.known(project, self.rows[self.rows.among(evidence.covered(project))].pairs())
 
-    def finish(self) -> Counts:
+    def finish(self) -> TrueCounts:
         alone = {count.tag.id: count for count in self._counts([(id,) for id in self.tags])}
         families = [family for family in _families(self.tags) if len(family) > 1]
         parents = {count.tag.id: _totalled(count, alone, len(self.rows)) for count in self._counts(families)}
         by_tag = list(_in_order(list((alone | parents).values())))
-        return Counts(self.run, self.scope, len(self.rows), len(self.reviewed), self.footing, by_tag)
+        return TrueCounts(self.run, self.scope, len(self.rows), len(self.reviewed), self.footing, by_tag)
 
     def _counts(self, families: Sequence[tuple[int, ...]]) -> Iterator[Count]:
         if not families:
             return
-        columns, reviewed = Columns(families), self.reviewed
+        columns, reviewed = Families(families), self.reviewed
         tagged = columns.tally(self.rows).tagged
         corrected = (
             tagged + columns.totals(map(_best, reviewed)) - columns.totals(row.given for row in reviewed)
@@ -103,13 +103,13 @@ class _Counting:
                 self.tags[family[0]], family, int(tagged[place]), int(corrected[place]), interval, seen
             )
 
-    def _audited(self, columns: Columns) -> list[tuple[Estimate | None, int]]:
+    def _audited(self, columns: Families) -> list[tuple[Estimate | None, int]]:
         """The slow part, which most reviews leave as it is."""
         judged = self.project.read(vectors, self.rows.feedback_ids[:_PROBED_ROWS].tolist()) is not None
         key = ("fit", self.scope, columns.families)
         return remembered(self.project, key, (self.footing, judged), lambda: self._fit(columns))
 
-    def _fit(self, columns: Columns) -> list[tuple[Estimate | None, int]]:
+    def _fit(self, columns: Families) -> list[tuple[Estimate | None, int]]:
         own_ids = {row.feedback_id for row in self.footing.own}
         rest = self.rows[~self.rows.among(own_ids)]
         sample = rest[:_SAMPLED_ROWS]
@@ -120,7 +120,7 @@ class _Counting:
             self.project.read(vectors, sample.feedback_ids.tolist()),
             (repeats**2).sum() / max(len(rest), 1),
         )
-        found = self._evidence(columns)
+        found = self._grounds(columns)
         certain = columns.totals(_best(row) for row in self.reviewed if row.feedback_id in own_ids)
         seen = (found.rows.asked & (found.rows.given | found.rows.right)).sum(axis=0).tolist()
         asked = found.rows.asked.sum(axis=0)
@@ -129,14 +129,14 @@ class _Counting:
             for place, estimate in enumerate(estimate_counts(found, unreviewed))
         ]
 
-    def _evidence(self, columns: Columns) -> Evidence:
+    def _grounds(self, columns: Families) -> Grounds:
         own, loans = self.footing.own[:_FITTED_ROWS], self.footing.loans
         rows = [*own, *(row for loan in loans for row in loan.rows)]
         ids = [row.feedback_id for row in rows]
         is_own = np.isin(ids, self.rows.feedback_ids) & (np.arange(len(rows)) < len(own))
         lenders = [loan.run for loan in loans] + ([] if self.scope.is_whole else [self.run])
         usual = [columns.tally(rows_of(self.project, run)) for run in lenders]
-        return Evidence(
+        return Grounds(
             evidence.labelled(rows, columns),
             is_own,
             np.array([1.0] * len(own) + [loan.weight for loan in loans for _row in loan.rows]),

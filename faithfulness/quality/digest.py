@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from faithfulness.files.writing import Cell
 from faithfulness.i18n import _, ngettext, percent
 from faithfulness.quality.changes import Change, Changes
-from faithfulness.quality.counts import Count, Counts
+from faithfulness.quality.counts import Count, TrueCounts
 
 _NAMED_LENDERS = 3
 
 
-def label(counts: Counts) -> str:
+def label(counts: TrueCounts) -> str:
     return _("the week of {day}", day=counts.scope.week) if counts.scope.week else counts.run.name
 
 
@@ -31,7 +31,7 @@ def share(value: float) -> str:
     return f"{max(value, 0.001):.1%}".replace(".0", "") if 0 < value < 0.0995 else percent(value)
 
 
-def footing(counts: Counts) -> list[str]:
+def footing(counts: TrueCounts) -> list[str]:
     """What the counts rest on."""
     own, loans = len(counts.footing.own), counts.footing.loans
     if counts.reviewed == counts.rows and all(count.interval for count in counts.in_use):
@@ -74,6 +74,12 @@ def verdict(changes: Changes) -> str:
         return _(
             "The tagger changed since {name}. Both need an audit before they can be compared.", name=name
         )
+    if changes.now.scope.week:
+        return _(
+            "In {now}, nothing rose or fell against {name} by more than chance would explain.",
+            now=label(changes.now),
+            name=name,
+        )
     return _("Nothing rose or fell against {name} by more than chance would explain.", name=name)
 
 
@@ -91,7 +97,7 @@ def movement(change: Change) -> str:
     )
 
 
-def lines(counts: Counts, changes: Changes | None, limit: int | None = None) -> list[str]:
+def lines(counts: TrueCounts, changes: Changes | None, limit: int | None = None) -> list[str]:
     """For a terminal: what moved, then the largest counts."""
     said = []
     if changes:
@@ -114,7 +120,7 @@ def header(changes: Changes | None) -> Sequence[str]:
     return ["tag", "tagged", "estimate", "low", "high", "parent", *(["before", "moved"] if changes else [])]
 
 
-def records(counts: Counts, changes: Changes | None) -> list[list[Cell]]:
+def records(counts: TrueCounts, changes: Changes | None) -> list[list[Cell]]:
     by_id = changes.of(counts) if changes else {}
     found = []
     for count in counts.by_tag:
@@ -127,7 +133,7 @@ def records(counts: Counts, changes: Changes | None) -> list[list[Cell]]:
     return found
 
 
-def as_record(counts: Counts, changes: Changes | None) -> dict[str, object]:
+def as_record(counts: TrueCounts, changes: Changes | None) -> dict[str, object]:
     changes = changes if changes and changes.now.scope == counts.scope else None
     return {
         "run": counts.run.name,

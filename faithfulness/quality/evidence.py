@@ -8,7 +8,7 @@ import numpy as np
 
 from faithfulness.project import Project
 from faithfulness.quality import audit, succession
-from faithfulness.quality.scope import Columns, remembered, rows_of
+from faithfulness.quality.scope import Families, remembered, rows_of
 from faithfulness.stats.movers import contradicts
 from faithfulness.stats.precision import MINIMUM_AUDIT
 from faithfulness.stats.samples import Labelled
@@ -117,7 +117,7 @@ def _footing(project: Project, run: Run) -> Footing:
     return found
 
 
-def labelled(rows: Sequence[Known], columns: Columns) -> Labelled:
+def labelled(rows: Sequence[Known], columns: Families) -> Labelled:
     last_tag_ids = np.array([row.last_tag_id for row in rows]).reshape(-1, 1)
     return Labelled(
         columns.flags([row.given for row in rows]),
@@ -146,7 +146,7 @@ def _borrow(project: Project, own: tuple[Known, ...], nearest_first: Sequence[Ru
 
 
 def _at_odds(new: Sequence[Known], old: Sequence[Known]) -> bool:
-    columns = Columns({(id,) for row in (*new, *old) for id in (*row.given, *row.right)})
+    columns = Families({(id,) for row in (*new, *old) for id in (*row.given, *row.right)})
     return contradicts(labelled(new, columns), labelled(old, columns))
 
 

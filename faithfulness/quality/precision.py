@@ -8,7 +8,7 @@ from statistics import fmean
 from faithfulness.domain import Tag
 from faithfulness.project import Project
 from faithfulness.quality import audit, evidence, mistakes
-from faithfulness.quality.evidence import Footing, Known
+from faithfulness.quality.evidence import Known
 from faithfulness.quality.mistakes import Mistake
 from faithfulness.quality.scope import remembered
 from faithfulness.stats.precision import (
@@ -65,7 +65,8 @@ class Quality:
     reviewers: Sequence[str]
     precision: Share | None
     recall: Share | None
-    footing: Footing
+    usual: tuple[float, float] | None
+    """The tagger's precision and recall over all the audits that speak for the run."""
     by_tag: Sequence[TagQuality]
     """Worst first, then those that no review speaks of."""
     mistakes: Sequence[Mistake]
@@ -114,14 +115,14 @@ class _Outcomes:
                 self._hits[id] += weight * trial.right
                 self._trials[id] += weight
         enough = self._trials and len(own) + len(lent) >= MINIMUM_AUDIT
-        self._usual = sum(self._hits.values()) / sum(self._trials.values()) if enough else None
+        self.usual = sum(self._hits.values()) / sum(self._trials.values()) if enough else None
 
     def share(self, tag_id: int, direct: Estimate | None, judges: float | None = None) -> Share | None:
         """The `direct` estimate from its own trials, if there are enough for one."""
         own = self.by_tag[tag_id]
-        if direct or self._usual is None or tag_id not in self._trials:
+        if direct or self.usual is None or tag_id not in self._trials:
             return _counted(direct, own) if direct else None
-        guess = fmean([self._usual, judges]) if judges else self._usual
+        guess = fmean([self.usual, judges]) if judges else self.usual
         found = borrowed_share(self._hits[tag_id], self._trials[tag_id], guess)
         return replace(_counted(found, own), borrowed=self._borrowed[tag_id], guessed=True)
 
@@ -187,7 +188,7 @@ class _Sampled:
                 reviews.reviewers_of(db, ids),
                 _counted(self.precision, precisions.rows) if self.precision else None,
                 _counted(recall, recalls.rows) if recall else None,
-                footing,
+                (precisions.usual, recalls.usual) if precisions.usual and recalls.usual else None,
                 sorted((self._of_tag(tag, precisions, recalls, recall) for tag in in_use), key=_worst_first),
                 mistakes.among(db, sample.decided, tag_list),
                 originals.invented(db, run.id),

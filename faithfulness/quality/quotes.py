@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from faithfulness.project import Project
-from faithfulness.quality.counts import Count, Counts
+from faithfulness.quality.counts import Count, TrueCounts
 from faithfulness.quality.scope import TaggedRows, remembered, rows_of, vectors
 from faithfulness.store import Database, feedback, tallies
 
@@ -14,7 +14,7 @@ _QUOTES = 3
 _CANDIDATES = 40
 
 
-def typical(project: Project, counts: Counts, wanted: Sequence[Count]) -> dict[int, list[str]]:
+def typical(project: Project, counts: TrueCounts, wanted: Sequence[Count]) -> dict[int, list[str]]:
     """By tag id: the rows nearest to the middle of those that have it, but none that was found wrong."""
     rows = rows_of(project, counts.run, counts.scope)
     given = remembered(project, ("candidates", counts.scope), None, lambda: _candidates(rows))

@@ -12,7 +12,7 @@ from faithfulness.i18n import _, ngettext, percent
 from faithfulness.project import Project
 from faithfulness.quality import advice, changes, counts, digest, precision, trend, wording
 from faithfulness.quality.changes import Changes
-from faithfulness.quality.counts import Counts
+from faithfulness.quality.counts import TrueCounts
 from faithfulness.quality.scope import Scope
 from faithfulness.quality.wording import ends
 from faithfulness.runs import opinions
@@ -27,7 +27,7 @@ _COUNTS_IN_A_CHAT = 5
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    counts: Counts
+    counts: TrueCounts
     changes: Changes | None
     quality: precision.Quality
     trends: Sequence[trend.Trend]

@@ -90,7 +90,7 @@ class Calendar:
     """The column's values by their Monday, oldest first."""
 
 
-class Columns:
+class Families:
     """What is counted. Each column stands for a family of tags, and a row that has any of them counts once."""
 
     def __init__(self, families: Iterable[tuple[int, ...]]) -> None:

@@ -27,10 +27,14 @@ _DRIFT = 0.06
 """The same for what a borrowed audit cannot know of these rows."""
 _CHANCE = 1.4
 """A share this many deviations from the usual begins to be believed, and one deviation later is so in full."""
+_FAR = 0.3
+"""A tag that has moved by this share of its usual count is better off with its own audit alone."""
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class Grounds:
+    """The audited rows that counts rest on."""
+
     rows: Labelled
     own: Flags
     """Which were drawn from the very rows that are being counted. The others are borrowed."""
@@ -50,22 +54,22 @@ class Unreviewed:
     """How many rows share the average row's text, and so are right or wrong together."""
 
 
-def estimate_counts(evidence: Evidence, unreviewed: Unreviewed) -> list[Estimate | None]:
+def estimate_counts(grounds: Grounds, unreviewed: Unreviewed) -> list[Estimate | None]:
     """One for each tag. None where fewer than `MINIMUM_AUDIT` rows speak of it."""
-    tally, asked = unreviewed.tally, evidence.rows.asked
+    tally, asked = unreviewed.tally, grounds.rows.asked
     if not tally.rows:
         return [Estimate(0.0, 0.0, 0.0)] * len(tally.tagged)
     found: list[Estimate | None] = [None] * len(tally.tagged)
-    if len(evidence.rows) < MINIMUM_AUDIT:
+    if len(grounds.rows) < MINIMUM_AUDIT:
         return found
 
     # A tag that has risen is right more often than it was, so what is borrowed no longer fits it.
-    moved = _beyond_chance(evidence.usual, tally)
-    own = asked & evidence.own[:, None]
-    on_its_own = (moved != 0) & (own.sum(axis=0) >= MINIMUM_AUDIT)
+    moved = _beyond_chance(grounds.usual, tally)
+    own = asked & grounds.own[:, None]
+    on_its_own = (abs(moved) > _FAR * (tally.tagged - moved)) & (own.sum(axis=0) >= MINIMUM_AUDIT)
     moved[on_its_own] = 0
 
-    regression = _Regression(evidence, unreviewed)
+    regression = _Regression(grounds, unreviewed)
     for rows, tags in _alike_columns(np.where(on_its_own, own, asked)):
         if len(rows) >= MINIMUM_AUDIT:
             for tag, count in zip(tags, regression.counts(rows, tags, moved[tags]), strict=True):
@@ -79,16 +83,16 @@ class _Regression:
     It is solved for a weight on each audited row, which serves every tag and gives the variance too.
     """
 
-    def __init__(self, evidence: Evidence, unreviewed: Unreviewed) -> None:
-        self.evidence, self.tally, self.repeats = evidence, unreviewed.tally, unreviewed.repeats
-        given, asked = evidence.rows.given.astype(np.float32), evidence.rows.asked
-        bare = ~evidence.rows.given.any(axis=1)
-        hinted, all_hinted, bare_hinted = _hints(evidence, unreviewed)
+    def __init__(self, grounds: Grounds, unreviewed: Unreviewed) -> None:
+        self.grounds, self.tally, self.repeats = grounds, unreviewed.tally, unreviewed.repeats
+        given, asked = grounds.rows.given.astype(np.float32), grounds.rows.asked
+        bare = given.sum(axis=1) == 0
+        hinted, all_hinted, bare_hinted = _hints(grounds, unreviewed)
         clues, totals = [given, hinted, hinted * bare[:, None]], [self.tally.tagged, all_hinted, bare_hinted]
 
-        mistakes = evidence.rows.right - given
+        mistakes = grounds.rows.right - given
         cells = np.stack([clue[asked] for clue in clues])
-        weighted = cells * np.repeat(evidence.weights, asked.sum(axis=1)).astype(np.float32)
+        weighted = cells * np.repeat(grounds.weights, asked.sum(axis=1)).astype(np.float32)
         slopes = np.linalg.solve(weighted @ cells.T + np.diag(_POOLED_PENALTIES), weighted @ mistakes[asked])
         self.left = mistakes - np.tensordot(slopes.astype(np.float32), clues, 1)
         self.pooled = self.tally.tagged + slopes @ totals
@@ -99,11 +103,11 @@ class _Regression:
         )
 
     def counts(self, rows: NDArray[np.intp], tags: NDArray[np.intp], moved: Numbers) -> list[Estimate]:
-        evidence, size, cells = self.evidence, self.tally.rows, np.ix_(rows, tags)
-        given, right = evidence.rows.given[cells], evidence.rows.right[cells]
+        grounds, size, cells = self.grounds, self.tally.rows, np.ix_(rows, tags)
+        given, right = grounds.rows.given[cells], grounds.rows.right[cells]
         tagged, left = self.tally.tagged[tags], self.left[cells]
 
-        system = self.kernel[np.ix_(rows, rows)] + np.diag(1 / evidence.weights[rows])
+        system = self.kernel[np.ix_(rows, rows)] + np.diag(1 / grounds.weights[rows])
         shared, level = np.linalg.solve(system, np.c_[self.towards[rows], np.ones(len(rows))]).T
         freedom = _BY_NOTHING * (tagged / size + 0.003) ** 2
         weights = shared[:, None] + np.outer(
@@ -115,7 +119,8 @@ class _Regression:
         precision, recall = _shrunk(hits, times_given), _shrunk(hits, times_right)
         # Rows beyond the usual are true ones, and the tagger shows only its recall of them. That recall is
         # uncertain, so the adjustment goes half of the way.
-        shift = moved * (np.maximum(recall, 0.25) ** -0.5 - precision)
+        borrowed = np.average(~grounds.own[rows], weights=grounds.weights[rows])
+        shift = borrowed * moved * (np.maximum(recall, 0.25) ** -0.5 - precision)
         count = np.maximum(count + shift, 0)
 
         # Half an imagined miss, since an audit that met none does not prove that there are none.
@@ -126,21 +131,21 @@ class _Regression:
             (weights**2 * np.where(given, noise_given, noise_missed)).sum(axis=0)
             + self.repeats * (tagged * noise_given + (size - tagged) * noise_missed)
             + (_UNLEARNED * (tagged - (weights * given).sum(axis=0))) ** 2
-            + (_DRIFT * count * np.average(~evidence.own[rows], weights=evidence.weights[rows])) ** 2
+            + (_DRIFT * count * borrowed) ** 2
             + (shift * 0.6) ** 2
         )
         return [_interval(*pair) for pair in zip(count.tolist(), variance.tolist(), strict=True)]
 
 
-def _hints(evidence: Evidence, unreviewed: Unreviewed) -> tuple[Numbers, Numbers, Numbers]:
+def _hints(grounds: Grounds, unreviewed: Unreviewed) -> tuple[Numbers, Numbers, Numbers]:
     """Those of each audited row, their total over the unreviewed rows, and over the untagged ones of those."""
-    tally, audited, sample = unreviewed.tally, len(evidence.rows), unreviewed.given
+    tally, audited, sample = unreviewed.tally, len(grounds.rows), unreviewed.given
     bare = (~sample.any(axis=1) * tally.rows / len(sample)).astype(np.float32)
-    if evidence.vectors is None or unreviewed.vectors is None:
+    if grounds.vectors is None or unreviewed.vectors is None:
         shares = (tally.tagged / max(tally.tagged.sum(), 1)).astype(np.float32)
         return np.tile(shares, (audited, 1)), shares * tally.rows, shares * bare.sum()
     hinted = hints(
-        likeness(np.vstack([evidence.rows.given, sample]), np.vstack([evidence.vectors, unreviewed.vectors]))
+        likeness(np.vstack([grounds.rows.given, sample]), np.vstack([grounds.vectors, unreviewed.vectors]))
     )
     # The tagger's counts are known exactly, so the sample has to supply only the difference.
     total = tally.tagged + tally.rows * (hinted[audited:] - sample).mean(axis=0)

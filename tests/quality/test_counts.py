@@ -143,7 +143,9 @@ def test_next_week_borrows_the_audit_and_its_rise_is_flagged_and_kept(project):
     assert found["Billing"].estimate >= 45
     assert moved(changes.since_last(project, Scope(run.id)))["Billing"] == "up"
     assert "200 audited rows of first" in digest.footing(counts.of_scope(project, Scope(run.id)))[0]
-    assert all(tag.precision.borrowed for tag in precision.of_run(project, run.id).by_tag)
+    quality = precision.of_run(project, run.id)
+    assert all(tag.precision.borrowed for tag in quality.by_tag)
+    assert (quality.precision, quality.usual) == (None, pytest.approx((396 / 471, 396 / 500), abs=0.06))
 
     printed = json.loads(command("counts", "second", "--against", "first", "--format", "json").stdout)
     assert {count["tag"]: count["moved"] for count in printed["counts"]}.items() >= {

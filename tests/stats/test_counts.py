@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faithfulness.stats.counts import Evidence, Unreviewed, estimate_counts
+from faithfulness.stats.counts import Grounds, Unreviewed, estimate_counts
 from faithfulness.stats.intervals import Estimate
 from faithfulness.stats.movers import Counted, contradicts, movers, surprise
 from faithfulness.stats.samples import Labelled, Tally
@@ -33,10 +33,10 @@ def tally(given):
 
 def borrowing(past, now, size=200, text=True, audited=None):
     vectors = past[2][:size] if text else None
-    evidence = Evidence(
+    grounds = Grounds(
         audited or audit(past, size), np.zeros(size, bool), np.ones(size), vectors, tally(past[0])
     )
-    return Counted(tally(now[0]), estimate_counts(evidence, Unreviewed(tally(now[0]), now[0], now[2])))
+    return Counted(tally(now[0]), estimate_counts(grounds, Unreviewed(tally(now[0]), now[0], now[2])))
 
 
 @pytest.mark.parametrize("text", [True, False])

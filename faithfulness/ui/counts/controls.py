@@ -11,7 +11,7 @@ from faithfulness.i18n import _
 from faithfulness.project import Project
 from faithfulness.quality import changes, digest, report
 from faithfulness.quality.changes import Changes
-from faithfulness.quality.counts import Counts
+from faithfulness.quality.counts import TrueCounts
 from faithfulness.quality.scope import Scope, calendar, values_of
 from faithfulness.store import runs
 from faithfulness.store.runs import Run
@@ -49,7 +49,7 @@ def against(project: Project, now: Scope, newest_first: Sequence[Run]) -> Scope 
     return weeks.get(chosen) or (changes.in_run(now, int(chosen)) if chosen else None)
 
 
-def share(project: Project, counts: Counts, moved: Changes | None) -> None:
+def share(project: Project, counts: TrueCounts, moved: Changes | None) -> None:
     run = counts.run
     popover = st.popover(_("Share"), icon=":material/share:", key="share counts", on_change="rerun")
     if not popover.open:

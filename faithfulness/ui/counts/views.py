@@ -11,7 +11,7 @@ from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
 from faithfulness.quality import changes, digest, quotes
 from faithfulness.quality.changes import Change, Changes
-from faithfulness.quality.counts import Count, Counts
+from faithfulness.quality.counts import Count, TrueCounts
 from faithfulness.quality.scope import calendar, rows_of
 from faithfulness.text import shorten
 from faithfulness.ui.widgets import actions, charts, links, show, tag_links
@@ -35,7 +35,7 @@ def movers(found: Changes) -> None:
         show.text(ngettext("{n} more is marked below.", "{n} more are marked below.", left), "quiet")
 
 
-def table(project: Project, counts: Counts, moved: Changes | None) -> None:
+def table(project: Project, counts: TrueCounts, moved: Changes | None) -> None:
     """A chart and a table in one. Each line opens onto its quotes without asking the server."""
     by_id = moved.of(counts) if moved else {}
     listed = [
@@ -82,7 +82,7 @@ def table(project: Project, counts: Counts, moved: Changes | None) -> None:
     )
 
 
-def over_time(project: Project, counts: Counts, moved: Changes | None) -> None:
+def over_time(project: Project, counts: TrueCounts, moved: Changes | None) -> None:
     with st.spinner(_("Counting earlier weeks…")):
         points = changes.history(project, counts.scope)
     if len(points) < 2:
@@ -137,7 +137,7 @@ def _bar(count: Count, longest: float) -> Markup:
     ).format(*(value / longest for value in (count.estimate, low, high - low, count.tagged)))
 
 
-def _opened(project: Project, counts: Counts, count: Count, quoted: Sequence[str]) -> Markup:
+def _opened(project: Project, counts: TrueCounts, count: Count, quoted: Sequence[str]) -> Markup:
     said = (Markup('<div class="tf-text tf-quote">{}</div>').format(shorten(text, 300)) for text in quoted)
     rests = ngettext(
         "Rests on {n} audited row with this tag.", "Rests on {n} audited rows with this tag.", count.seen
@@ -149,7 +149,7 @@ def _opened(project: Project, counts: Counts, count: Count, quoted: Sequence[str
     )
 
 
-def _rows_address(project: Project, counts: Counts, count: Count) -> str:
+def _rows_address(project: Project, counts: TrueCounts, count: Count) -> str:
     """Review filters by one tag and one column. Anything else goes by the rows' ids."""
     run, scope, dated = counts.run, counts.scope, calendar(project, counts.run)
     by_date = dated and scope.column == dated.column

@@ -16,8 +16,9 @@ def answer(quality: Quality) -> None:
     run_id, precision, recall = quality.run.id, quality.precision, quality.recall
     if not precision:
         show.text(advice.headline(quality), "headline")
-        if quality.supported is not None:
+        if quality.supported is not None or quality.usual:
             show.notice(advice.footing(quality), "warning")
+        if quality.supported is not None:
             show.line(
                 show.anchor(_("See the tags that it rejects"), links.rows_address(run_id, verdict="no"))
             )
