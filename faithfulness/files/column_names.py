@@ -47,10 +47,11 @@ _TAG_COLUMN = re.compile(
 )
 _PREDICTION = re.compile(
     rf"y?(?:{_MODEL})?(?:predictions?|predicted|preds?|hat|预测|預測)(?:class|结果)?|打标结果|分类结果"
-    rf"|(?:{_MODEL})(?:outputs?|results?|json|输出|结果)|.+suggestion"
+    rf"|(?:{_MODEL})(?:outputs?|results?|json|输出|结果)"
 )
 _OUTPUT = re.compile(
     rf"(?:raw|parsed)?(?:outputs?|completion|assistant|输出)|(?:{_MODEL})(?:response|answer|回答)"
+    r"|(?:llm|ai|gpt|claude|gemini|qwen|deepseek)\d*o?(?:mini)?"
 )
 _REPLY = re.compile(r"(?:raw)?(?:response|answer|results?|suggestions|回答|结果)")
 _PEOPLE = re.compile(

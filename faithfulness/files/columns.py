@@ -15,7 +15,7 @@ from faithfulness.text import fold
 
 
 @dataclass(frozen=True, slots=True)
-class Columns:
+class ColumnsUsed:
     feedback: tuple[str, ...]
     """One, or a title and a body."""
     tags: tuple[str, ...]
@@ -49,7 +49,7 @@ class NamedColumns:
         tags = any(tag_columns.names_tags(column, known) for column in header if column not in feedback)
         return 2 if feedback and (tags or matching(feedback, [names.CONTEXTS])) else 0
 
-    def columns(self, table: Table, sample: Sample) -> Columns:
+    def columns(self, table: Table, sample: Sample) -> ColumnsUsed:
         every = list(sample.sources)
         for name in (*self.feedback, *self.tags, self.id, *self.reviews):
             if name and not _named(every, name):
@@ -75,7 +75,7 @@ class NamedColumns:
         answer = tag_columns.fields(sample, tags, free)
         by_people = tag_columns.by_people(sample, [*free, *reviews], tags)
         id = self._id(every, [column for column in free if column in table.header])
-        return Columns(tuple(feedback), tuple(tags), id, tuple(reviews), answer, tuple(by_people))
+        return ColumnsUsed(tuple(feedback), tuple(tags), id, tuple(reviews), answer, tuple(by_people))
 
     def _id(self, every: Sequence[str], free: Sequence[str]) -> str | None:
         if self.id is not None:
@@ -86,7 +86,9 @@ class NamedColumns:
 
 
 def _feedback(table: Table, sample: Sample, columns: Sequence[str]) -> list[str]:
-    texts = [column for column in columns if column not in sample.containers and not _lies_in_answer(column)]
+    # In a chat, "user" is what the user wrote. As a column of its own, it is who they are.
+    skipped = sample.containers | {column for column in columns if name_key(column) in ("user", "human")}
+    texts = [column for column in columns if column not in skipped and not _lies_in_answer(column)]
 
     def best(wanted: names.Names, among: Sequence[str]) -> list[str]:
         lasts = matching([column.rpartition(".")[2] for column in among], wanted)

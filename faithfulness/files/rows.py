@@ -13,7 +13,7 @@ from faithfulness.files.answers import AnswerReader, Fields
 from faithfulness.files.cells import Json, json_text
 from faithfulness.files.column_names import CONTEXTS, FEEDBACK, ID, matching, name_key
 from faithfulness.files.column_types import mark_types
-from faithfulness.files.columns import Columns, NamedColumns
+from faithfulness.files.columns import ColumnsUsed, NamedColumns
 from faithfulness.files.formats import PASTED
 from faithfulness.files.sample import Sample, Source
 from faithfulness.files.structure import Unreadable, opened
@@ -22,7 +22,7 @@ from faithfulness.files.tag_cells import count_tags, distinct_predictions, disti
 from faithfulness.files.tag_columns import names_tags
 from faithfulness.i18n import _
 
-__all__ = ["PASTED", "Columns", "Outline", "RowFile", "UnclearColumns", "read_rows"]
+__all__ = ["PASTED", "ColumnsUsed", "Outline", "RowFile", "UnclearColumns", "read_rows"]
 
 Cells = Sequence[str]
 
@@ -30,7 +30,7 @@ Cells = Sequence[str]
 @dataclass(frozen=True, slots=True)
 class RowFile:
     rows: list[Row]
-    columns: Columns
+    columns: ColumnsUsed
     outline: Outline
     headings: tuple[str, ...]
     """The names, as written, of the cells in each row's `lines`."""
@@ -92,7 +92,7 @@ def read_rows(
     return RowFile(rows, columns, table.outline, table.headings, table.skipped, merged, unreadable, question)
 
 
-def _rows(table: Table, columns: Columns, sample: Sample) -> tuple[list[Row], tuple[int, ...]]:
+def _rows(table: Table, columns: ColumnsUsed, sample: Sample) -> tuple[list[Row], tuple[int, ...]]:
     used = {columns.feedback[-1], *columns.tags, columns.id}  # A title stays a column too, for scripts.
     others = [(name, position) for position, name in enumerate(table.header) if name not in used]
     id_source = sample.sources[columns.id] if columns.id else None

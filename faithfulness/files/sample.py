@@ -31,7 +31,7 @@ class Source(NamedTuple):
         return pick(cells[self.position], self.keys) if self.keys else cells[self.position]
 
 
-class Evidence(NamedTuple):
+class ColumnContents(NamedTuple):
     """What reading a column as tags gave. The shares are of its filled cells."""
 
     tags: frozenset[str]
@@ -85,7 +85,7 @@ class Sample:
         """Those that are filled."""
         return [value for value in self.readable(self.sources[name].value) if value not in (None, "")]
 
-    def _evidence(self, name: str) -> Evidence:
+    def _evidence(self, name: str) -> ColumnContents:
         values = _spread(self.values(name), _ROWS_FOR_EVIDENCE)
         reader = AnswerReader(self.known, values)
         answers: list[set[str]] = []
@@ -96,7 +96,7 @@ class Sample:
         listed = sum(any(tag in self.known for tag in answer) for answer in tagged)
         count = max(1, len(values) - len(answers) + len(tagged))
         structured = name in self.containers or any(isinstance(opened(value), list) for value in values[:5])
-        return Evidence(frozenset().union(*tagged), len(tagged) / count, listed / count, structured)
+        return ColumnContents(frozenset().union(*tagged), len(tagged) / count, listed / count, structured)
 
     def _fields(self, position: int) -> list[Keys]:
         """Feedback may be or quote some JSON, so a column or field has fields only if most of its values do."""

@@ -31,17 +31,14 @@ def predicted(sample: Sample, columns: Sequence[str]) -> list[Group]:
     ):
         return [[column] for column in found]
     columns = [column for column in columns if not any(map(_never_predicted, _parts(column)))]
-    if found_by_model := _by_model(sample, columns):
-        return found_by_model
+    by_model = _by_model(sample, columns)
     columns = [column for column in columns if "other" not in map(role, _parts(column)[:-1])]
-    named = _grouped(
-        sample,
-        [
-            c
-            for c in _outermost(sample, [c for c in columns if _tag_name(c)])
-            if c not in _flags(sample, columns)
-        ],
-    )
+    flags = _flags(sample, columns)
+    named = _grouped(sample, _outermost(sample, [c for c in columns if _tag_name(c) and c not in flags]))
+    if by_model and not (named and _may_be_anything(sample, by_model[0], named[0])):
+        return by_model
+    if by_model and not any(sample.evidence(column).listed > _MOST for column in named[0]):
+        return named + by_model
     if len(named) > 1:
         return named
     chosen = named[0] if named else []
@@ -111,6 +108,14 @@ def _by_model(sample: Sample, columns: Sequence[str]) -> list[Group]:
     bare = [column for column in found if not _tag_name(column)]
     strong = [column for column in bare if names.is_prediction(_parts(column)[-1])]
     return named or [[column] for column in strong or bare]
+
+
+def _may_be_anything(sample: Sample, group: Group, named: Group) -> bool:
+    """Whether an "output" shows no sign of being tags, such as structure or the tags of the `named` columns."""
+    if not names.is_output(_parts(group[0])[-1]):
+        return False
+    evidence = sample.evidence(group[0])
+    return not (evidence.structured or evidence.listed > _MOST or _rivals(sample, group, named, 1))
 
 
 def _lies_in_output(column: str) -> bool:

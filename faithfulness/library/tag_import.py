@@ -30,9 +30,9 @@ class ListChanges:
     @property
     def summary(self) -> str:
         said = ngettext("{n} tag is new or changed.", "{n} tags are new or changed.", len(self.changed))
-        return (
-            f"{said} {ngettext('{n} rule is new.', '{n} rules are new.', self.rules)}" if self.rules else said
-        )
+        if self.rules:
+            said += " " + ngettext("{n} rule is new.", "{n} rules are new.", self.rules)
+        return said
 
     @property
     def overwritten(self) -> list[str]:

@@ -80,7 +80,7 @@ def test_a_title_and_a_body_are_one_feedback(header):
 
 
 @pytest.mark.parametrize(
-    "name", ["y_pred", "pred", "gpt4o_label", "llm_output", "output", "AI标签", "predicted_class"]
+    "name", ["y_pred", "pred", "GPT-4o", "gpt4o_label", "llm_output", "output", "AI标签", "predicted_class"]
 )
 def test_a_prediction_wins_over_peoples_labels(name):
     file = read(f"text,label,{name}\nSlow,Sync,Crash\nDies,Crash,Crash\nLost,,Sync")
@@ -91,6 +91,18 @@ def test_a_prediction_wins_over_peoples_labels(name):
 def test_two_opinions_without_a_telling_name_are_asked_about(known):
     with pytest.raises(UnclearColumns, match="label, v2"):
         read("text,label,v2\nSlow,Sync,Crash\nDies,Crash,Sync", known=known)
+
+
+def test_an_output_that_shows_no_sign_of_tags_does_not_win():
+    text = "text,tags,AI response,feature suggestion\nSlow,Sync,Thanks,A cache"
+    assert read(text, known=KNOWN).columns.tags == ("tags",)
+    with pytest.raises(UnclearColumns, match="tags, AI response"):
+        read(text)
+
+
+def test_a_users_name_is_not_their_feedback():
+    with pytest.raises(UnclearColumns, match="No column of feedback"):
+        read("user,words,tags\nu17,Slow,Sync")
 
 
 def test_columns_of_listed_tags_add_up():

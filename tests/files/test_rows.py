@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from faithfulness.domain import Row
 from faithfulness.errors import UserError
-from faithfulness.files.rows import PASTED, Columns, UnclearColumns, read_rows
+from faithfulness.files.rows import PASTED, ColumnsUsed, UnclearColumns, read_rows
 
 PLAIN = 'feedback,tags\n导出报表很慢，每次都要等,"导出, 性能"\n"Sync fails, again; why?",BUG\n'
 ROWS = [("导出报表很慢，每次都要等", ("导出", "性能")), ("Sync fails, again; why?", ("BUG",))]
@@ -71,23 +71,23 @@ def test_one_json_record_whose_tags_are_objects():
 @pytest.mark.parametrize(
     ("header", "columns"),
     [
-        ("序号,用户反馈,一级分类,二级分类", Columns(("用户反馈",), ("一级分类", "二级分类"), "序号")),
+        ("序号,用户反馈,一级分类,二级分类", ColumnsUsed(("用户反馈",), ("一级分类", "二级分类"), "序号")),
         (
             "Issue key,Issue id,Summary,Labels,Labels",
-            Columns(("Summary",), ("Labels", "Labels (2)"), "Issue key"),
+            ColumnsUsed(("Summary",), ("Labels", "Labels (2)"), "Issue key"),
         ),
-        ("title,body,tag1,tag_2", Columns(("title", "body"), ("tag1", "tag_2"), None)),
-        ("text,label,prediction", Columns(("text",), ("prediction",), None)),
+        ("title,body,tag1,tag_2", ColumnsUsed(("title", "body"), ("tag1", "tag_2"), None)),
+        ("text,label,prediction", ColumnsUsed(("text",), ("prediction",), None)),
         (
             "text,tags,predicted_module,predicted_type",
-            Columns(("text",), ("predicted_module", "predicted_type"), None),
+            ColumnsUsed(("text",), ("predicted_module", "predicted_type"), None),
         ),
-        ("text,gold tags,Tags (corrected),人工标签,tags,type", Columns(("text",), ("tags",), None)),
-        ("review,response,category", Columns(("review",), ("category",), None)),
-        ("contexts,answer,label", Columns(("contexts",), ("answer",), None)),
+        ("text,gold tags,Tags (corrected),人工标签,tags,type", ColumnsUsed(("text",), ("tags",), None)),
+        ("review,response,category", ColumnsUsed(("review",), ("category",), None)),
+        ("contexts,answer,label", ColumnsUsed(("contexts",), ("answer",), None)),
         (
             "id,feedback,tags,ID,Feedback,predicted_tags,corrected_tags",
-            Columns(("feedback",), ("tags",), "id"),
+            ColumnsUsed(("feedback",), ("tags",), "id"),
         ),
     ],
 )
