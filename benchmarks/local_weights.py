@@ -157,20 +157,21 @@ def demo() -> LabelledSet:
     return LabelledSet("demo", tags, list(rows.values()))
 
 
+def samples(folders: Sequence[Path]) -> list[tuple[LabelledSet, Sampled]]:
+    """Of the sets in these folders, and of the demo. The same rows with the same tags count once."""
+    sets = [data for folder in folders for data in LabelledSet.all_in(folder)]
+    sets = list({repr([(row["feedback"], row["tags"]) for row in data.rows]): data for data in sets}.values())
+    found = []
+    for data in (*sets, demo()):
+        embed = cached_encoder([text for row in data.rows for text in encoded_texts(row["feedback"])])
+        found.append((data, sampled(data, embed, foreign_tags(data, sets))))
+    return found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+")
-    sets = [
-        LabelledSet.read(path.parent)
-        for top in parser.parse_args().sets
-        for path in sorted(top.glob("*/rows.jsonl"))
-    ]
-    sets.append(demo())
-    samples = []
-    for data in sets:
-        embed = cached_encoder([text for row in data.rows for text in encoded_texts(row["feedback"])])
-        samples.append(sampled(data, embed, foreign_tags(data, sets)))
-    for name, weights in both_fitted(samples).items():
+    for name, weights in both_fitted([sample for _data, sample in samples(parser.parse_args().sets)]).items():
         print(f"{name} = {weights}")
 
 

@@ -36,6 +36,10 @@ class LabelledSet:
         random.Random(0).shuffle(rows)
         return cls(folder.name, tags, rows)
 
+    @classmethod
+    def all_in(cls, folder: Path) -> list["LabelledSet"]:
+        return [cls.read(path.parent) for path in sorted(folder.glob("*/rows.jsonl"))]
+
     def examples(self, count: int | None = None) -> list[Example]:
         """The reviews of the first 200 rows, or `count` reviews made by numbering copies of those."""
         reviews = [(row, name) for row in self.rows[:REVIEWED_ROWS] for name in row["tags"]]

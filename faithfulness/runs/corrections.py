@@ -81,7 +81,9 @@ class Corrections:
         )
         if self.edits is None:
             return (
-                _("Corrected tags are the tagger's, with people's decisions. The judge changed none.")
+                _(
+                    "Corrected tags are the tagger's, with people's decisions. The judge changed none, since reviews do not show a clear gain."
+                )
                 + f" {tried}"
             )
         changed = _(

@@ -50,8 +50,8 @@ _SENTENCES = {
         "「{passage}」与多数带「{tag}」的反馈不太像。",
     ),
     "cannot tell": (
-        "The wording of “{passage}” does not settle “{tag}”, and there are too few rows with this tag to compare.",
-        "单凭「{passage}」的措辞无法判断「{tag}」，可供比较的同标签反馈也太少。",
+        "Its wording does not settle “{tag}”, and too few other rows have this tag to compare it with.",
+        "单凭这条反馈的措辞无法判断「{tag}」，可供比较的同标签反馈也太少。",
     ),
 }
 

@@ -19,7 +19,7 @@ CANDIDATES = 16
 _CONFIDENCE = 0.4  # Taggers are overconfident. Reviews weigh this one too.
 _PLAIN_FIT = 0.3
 _PLAIN_LEAD = 0.1
-_PLAINLY_UNRELATED = (0.03, 0.1)  # Where no tag plainly fits the feedback, and where one does.
+_PLAINLY_UNRELATED = (0.03, 0.1)  # Where no topic plainly fits the feedback, and where one does.
 _TRADE_TERM_ALLOWANCE = 0.15
 _HALF_KNOWN_ROWS = 40
 _FAMILIAR = 0.5
@@ -209,8 +209,11 @@ class Survey:
 
     def _settled(self) -> Flags:
         familiar = self._of(self._measures.familiarity) >= _FAMILIAR
-        unrelated = self._lenient_fit < np.where(self._best_fit <= _PLAIN_FIT, *_PLAINLY_UNRELATED)
-        fits = self._mention | ((self._fit > _PLAIN_FIT) & (self._fit_lead > _PLAIN_LEAD))
+        topic_fits = self._measures.fit[:, ~self._tags.trade_terms].max(1, initial=0)[self.rows] > _PLAIN_FIT
+        unrelated = self._lenient_fit < np.where(~topic_fits, *_PLAINLY_UNRELATED)
+        # By meaning alone, a wish and a fault are much alike.
+        plain_fit = _PLAIN_FIT + _TRADE_TERM_ALLOWANCE * self._tags.trade_terms[self.columns]
+        fits = self._mention | ((self._fit > plain_fit) & (self._fit_lead > _PLAIN_LEAD))
         return np.column_stack([familiar | unrelated, familiar | fits])
 
     def _weighed(self, by_term: Mapping[str, float]) -> Floats:
