@@ -25,14 +25,16 @@ def test_a_chinese_browser_gets_chinese_until_its_reader_chooses_english(browser
 
         visit(page, site, "runs")
         button(page, "试用演示").click()
-        sees(page, "标签正确率为")
+        sees(page, "行数占比的变化趋势")
+        button(page, "分享").click()
         report = download(page, "下载报告").decode()
         assert '<html lang="zh">' in report
-        assert "<h1>标签正确率为" in report and "<h2>下一步做什么</h2>" in report
+        assert "<h2>标签正确率为" in report and "<h2>下一步做什么</h2>" in report
 
+        page.keyboard.press("Escape")
         page.get_by_text("English", exact=True).click()
-        expect(title).to_have_text("How good are the tags?")
+        expect(title).to_have_text("What are the true counts?")
         settle(page)
         page.reload()
-        expect(title).to_have_text("How good are the tags?")
+        expect(title).to_have_text("What are the true counts?")
         expect(page.locator("html")).to_have_attribute("lang", "en")
