@@ -120,7 +120,7 @@ def test_markup_in_any_name_text_or_reply_takes_no_effect(page, site, data, llm)
         as_csv(("feedback", "tags", marked("column")), (marked("row"), "BUG", MARKUP)),
     )
     stays_text("row")
-    go_to(page, "Runs")
+    button(page, "Back to the runs").click()
     button(run_card(page, marked("new")), "More").click()
     enter(page, "New name", marked("old"))
     stays_text("Another run is named old")
