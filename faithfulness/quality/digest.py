@@ -97,11 +97,15 @@ def movement(change: Change) -> str:
     )
 
 
+def mover(change: Change) -> str:
+    return f"{'▲' if change.moved == 'up' else '▼'} {change.now.tag.name}: {movement(change)}"
+
+
 def lines(counts: TrueCounts, changes: Changes | None, limit: int | None = None) -> list[str]:
     """For a terminal: what moved, then the largest counts."""
     said = []
     if changes:
-        moved = (f"  {direction(c)}  {c.now.tag.name}: {movement(c)}" for c in changes.movers)
+        moved = (f"  {mover(c)}" for c in changes.movers)
         said += [verdict(changes), *moved, ""]
     shown = counts.in_use[:limit]
     width = max((len(figure(count)) for count in shown), default=0)

@@ -116,10 +116,7 @@ def as_chat(report: Report) -> str:
     said = [_title(report)]
     if moved:
         said.append(digest.verdict(moved))
-        said += [
-            f"{digest.direction(change)} {change.now.tag.name}: {digest.movement(change)}"
-            for change in moved.movers[:_COUNTS_IN_A_CHAT]
-        ]
+        said += map(digest.mover, moved.movers[:_COUNTS_IN_A_CHAT])
     said.append(_("Largest: {tags}", tags=" · ".join(f"{c.tag.name} {digest.figure(c)}" for c in largest)))
     if found.precision:
         said.append(

@@ -31,7 +31,7 @@ def test_the_demo_answers_a_manager_on_its_first_screen_and_is_deleted_like_any_
     ):
         expect(answer).to_be_in_viewport(ratio=1)
     report = download(page, "Download the report").decode()
-    assert report.index("Rose Drafts") < report.index(headline.inner_text()) < report.index("<blockquote>")
+    assert report.index("▲ Drafts") < report.index(headline.inner_text()) < report.index("<blockquote>")
     page.get_by_role("link", name="Drafts").first.click()
     sees(page, "Confused with")
 

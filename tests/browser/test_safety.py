@@ -134,6 +134,13 @@ def test_markup_in_any_name_text_or_reply_takes_no_effect(page, site, data, llm)
     stays_text("tag")
     report = download(page, "Download the report").decode()
 
+    go_to(page, "Counts", "What are the true counts?")
+    stays_text("tag")
+    button(page, "Share").first.click()
+    sees(page, "Largest")
+    expect(page.locator(TOOK_EFFECT)).to_have_count(0)
+    page.keyboard.press("Escape")
+
     go_to(page, "The judge", "Can the judge")
     expect(page.locator(TOOK_EFFECT)).to_have_count(0)
     go_to(page, "Compare", "Is the new tagger")

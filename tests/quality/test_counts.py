@@ -152,7 +152,7 @@ def test_next_week_borrows_the_audit_and_its_rise_is_flagged_and_kept(project):
         "Billing": "up", "Editor": None, "Drafts": None,
     }.items()  # fmt: skip
     assert command("counts", "second", "--format", "csv").stdout.splitlines()[1].startswith('"Editor",275,')
-    assert "▲ Rose Billing: from " in command("report", "second", "--format", "chat").stdout
+    assert "▲ Billing: from " in command("report", "second", "--format", "chat").stdout
 
 
 def test_a_week_before_the_first_audit_borrows_from_it(project):
