@@ -23,8 +23,8 @@ _VOLUNTEERED = 10.0  # Tags that people add are all right by construction, which
 
 _PREDICTED_A_TAG = 600  # A tag's fit takes cubic time, and more verdicts than these add little.
 _OTHERS_A_TAG = 300
-_SLIPS = 0.03  # The share of reviews taken to be wrong.
-_FLOOR = (0.04, 0.07)  # The least that a verdict weighs: on a predicted tag, and on another.
+_SLIPS = 0.05  # The share of reviews taken to be wrong.
+_FLOOR = (0.02, 0.07)  # The least that a verdict weighs: on a predicted tag, and on another.
 _TRUSTED = (0.3, 0.6)  # Reviews that confirm this share of the favoured tags get no trust, and full trust.
 _LEAST_TRUST_IN_A_TAG = 0.2
 
