@@ -80,12 +80,11 @@ class Corrections:
             bad=self.bad,
         )
         if self.edits is None:
-            return (
-                _(
-                    "Corrected tags are the tagger's, with people's decisions. The judge changed none, since reviews do not show a clear gain."
-                )
-                + f" {tried}"
+            kept = _(
+                "Corrected tags are the tagger's, with people's decisions. The judge changed none, since "
+                "reviews do not show a clear gain."
             )
+            return f"{kept} {tried}"
         changed = _(
             "Corrected tags hold people's decisions and the judge's changes: {dropped:,} dropped, {added:,} added.",
             dropped=sum(len(edit.dropped) for edit in self.edits.values()),

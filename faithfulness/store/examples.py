@@ -92,13 +92,14 @@ def reasons(db: Database, tag_id: int | None = None) -> list[GivenReason]:
 
 
 def outside_runs(db: Database, tags: Mapping[int, Tag]) -> tuple[list[Case], float]:
-    """Reviewed feedback that is in no run, newest first, with its predicted tags. Then the share confirmed."""
+    """Reviewed feedback that is in no run, newest first, with its predicted or right tags. Then the share confirmed."""
     found: dict[tuple[int, str], list[Tag]] = defaultdict(list)
     right = []
     for feedback_id, text, tag_id, verdict in db.execute(
         """SELECT d.feedback_id, text, d.tag_id, d.verdict
            FROM decisions AS d JOIN reviews AS r ON r.id = review_id JOIN feedback ON feedback.id = d.feedback_id
-           WHERE d.verdict NOTNULL AND state != 'retired' AND NOT added
+           WHERE d.verdict NOTNULL AND state != 'retired'
+             AND (NOT added OR d.feedback_id IN (SELECT feedback_id FROM standing_complete_reviews))
              AND NOT EXISTS (SELECT 1 FROM rows WHERE feedback_id = d.feedback_id)
            ORDER BY d.feedback_id DESC, d.tag_id"""
     ):

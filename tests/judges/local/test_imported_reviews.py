@@ -1,4 +1,5 @@
-from faithfulness.domain import Case
+from faithfulness.domain import Case, RightTags
+from faithfulness.review import review_import
 from faithfulness.runs import reference, teaching
 from faithfulness.store import tags
 from tests.support import imported, review, rows_of
@@ -48,3 +49,8 @@ def test_a_judge_in_memory_takes_up_reviews_imported_since(project):
     for feedback in CRASHES:
         review(project, feedback, "Crash", "yes")
     assert probabilities(kept.id) == probabilities(fresh.id) != before
+
+
+def test_labelled_rows_that_no_tagger_has_seen_join_with_their_right_tags(project):
+    review_import.import_reviews(project, [RightTags(feedback, ("Crash",), "first") for feedback in CRASHES])
+    assert reference_rows(project) == {feedback: {"Crash"} for feedback in CRASHES}
