@@ -18,7 +18,7 @@ ALWAYS_ASKED = 30
 
 _SURE = 0.97
 _WEIGHING_CASES = 100  # Reviewed cases are asked about only to weigh the model, and so many do that.
-_NO_ANSWER = {"en": " {model} gave no verdict.", "zh": "{model} 没有给出判定。"}
+_NO_ANSWER = {"en": " {model} gave no verdict.", "zh": "{model} 没有给出结论。"}
 
 
 @dataclass(frozen=True, slots=True)
