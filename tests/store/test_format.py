@@ -1,6 +1,8 @@
 """format-1.sqlite was saved by the first release. It is never made again, and every version must open it whole."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project
 from faithfulness.quality import precision
 from faithfulness.review import reviewing
-from faithfulness.runs import catalogue, check, choosing, results
+from faithfulness.runs import catalogue, check, choosing, opinions, results
 from faithfulness.store import examples, tags
 from faithfulness.workspace import Workspace
 from tests import workers
@@ -91,3 +93,11 @@ def test_an_upgrade_shows_progress_and_keeps_the_demo_as_a_project(tmp_path):
 
 def test_the_first_encoders_vectors_are_not_mixed_with_todays(old):
     assert list(query(old, "SELECT key FROM embeddings")) == []
+
+
+def test_the_first_judges_probabilities_are_not_taken_for_todays(tmp_path):
+    path = shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / "old.db")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE runs SET learned = (SELECT sum(value) FROM settings WHERE name LIKE '%revision')")
+    old = Project(path)
+    assert not opinions.are_current(old, catalogue.named(old, "local week").id)
