@@ -1,6 +1,6 @@
 """How much a person's time on a predicted tag is worth."""
 
-from faithfulness.domain import Verdict
+from faithfulness.domain import Verdict, verdict_for
 
 _DOUBT_OF_A_VERDICT: dict[Verdict | None, float] = {"yes": 0.15, "no": 0.85, None: 0.5}
 _DISAGREEMENT = 0.2
@@ -14,7 +14,5 @@ def doubt(probability: float | None, llm_verdict: Verdict | None) -> float:
 
 def priority(probability: float | None, llm_verdict: Verdict | None, examples: int) -> float:
     """Likely wrong tags first, then those on which the judges disagree, or which have few examples."""
-    disagree = (
-        probability is not None and llm_verdict is not None and (probability >= 0.5) != (llm_verdict == "yes")
-    )
+    disagree = probability is not None and llm_verdict not in (None, verdict_for(probability))
     return doubt(probability, llm_verdict) + _DISAGREEMENT * disagree + _NO_EXAMPLES / (1 + examples)

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from faithfulness.decisions import current_reviews
 from faithfulness.domain import Example, ExampleState, Verdict
 from faithfulness.duplicates import near_duplicate_pairs
 from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.project import Project
 from faithfulness.review import reviewing
-from faithfulness.runs import check
+from faithfulness.runs import check, teaching
 from faithfulness.stats.agreement import seems_to_hurt
 from faithfulness.store import examples, feedback, reviews, tags
 from faithfulness.store.examples import Aftermath
@@ -72,20 +73,23 @@ def hurting(project: Project) -> list[tuple[Example, Aftermath]]:
 
 def contradictions(project: Project, limit: int = 50) -> list[tuple[Example, Example]]:
     """Near-identical examples on one tag, a yes with a no."""
-    with project.reading() as db:
-        sides = defaultdict(list)
-        for example in examples.in_use(db, tags.by_id(db)):
-            sides[example.tag.id, example.verdict].append(example)
-        pairs = []
-        for tag_id in {tag_id for tag_id, _verdict in sides}:
-            yes, no = sides[tag_id, "yes"], sides[tag_id, "no"]
-            near = near_duplicate_pairs([e.feedback for e in yes], [e.feedback for e in no])
-            pairs += [(yes[i].id, no[j].id) for i, j in near]
-        return [(first, second) for first, second in (examples.by_ids(db, pair) for pair in pairs[:limit])]
+    sides = defaultdict(list)
+    for example in teaching.current(project).examples:
+        sides[example.tag.id, example.verdict].append(example)
+    pairs = []
+    for tag_id in {tag_id for tag_id, _verdict in sides}:
+        yes, no = sides[tag_id, "yes"], sides[tag_id, "no"]
+        near = near_duplicate_pairs([e.feedback for e in yes], [e.feedback for e in no])
+        pairs += [(yes[i], no[j]) for i, j in near]
+    return pairs[:limit]
 
 
 def settle(project: Project, side: Example, sides: Sequence[Example], reviewer: str) -> None:
-    reviewing.save(project, [_review(side, reviewer, sides)])
+    """Choosing between blind reviews shows no judge, so it takes nothing from an audit."""
+    with project.writing() as db:
+        saved = reviews.history(db, [side.feedback_id]).get((side.feedback_id, side.tag.id), [])
+        blind = all(review.blind for review in current_reviews(saved))
+        reviewing.record(db, [_review(side, reviewer, sides)._replace(blind=blind)])
 
 
 def _review(said: Example, reviewer: str, shown: Sequence[Example]) -> NewReview:

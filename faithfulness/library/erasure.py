@@ -119,7 +119,7 @@ def _erase(
 
     with project.writing() as db:
         for text in feedback.texts(db, feedback_ids).values():
-            caches.delete_vectors(db, [text, *encoded_texts(text)])
+            caches.delete_vectors(db, encoded_texts(text))
         strays = erasure.stray_tags(db)
         erasure.delete_rows(db, rows)
         erasure.delete_feedback(

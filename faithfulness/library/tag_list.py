@@ -97,7 +97,7 @@ def fold_into(db: Database, source_id: int, target_id: int) -> int:
     if source_id == target_id or not {source_id, target_id} <= stored.keys():
         raise UserError(_("Choose two different tags to merge."))
     before = {id for id, tag_id in examples.disputed(db) if tag_id in (source_id, target_id)}
-    tags.merge_names(db, source_id, target_id)
+    tags.merge(db, source_id, target_id)
     save_tag(db, replace(overlaid(stored[source_id], stored[target_id]), id=target_id))
     reviews.merge_tag(db, source_id, target_id)
     rules.merge_tag(db, source_id, target_id)

@@ -59,7 +59,7 @@ def slips(wrong: Sequence[Tag], missed: Sequence[Tag], found: Sequence[Tag]) -> 
 
 def of_project(project: Project) -> TrackRecord:
     with project.reading() as db:
-        version = settings.revision(db), [run.id for run in runs.newest_first(db)]
+        version = settings.revision(db), runs.ids(db)
         return project.cache.get("track record", version, lambda: _count(db))
 
 

@@ -107,7 +107,8 @@ def similar(
     """Feedback like this one on which the same tag is unreviewed, the most alike first."""
     with project.reading() as db:
         taken = sitting.met | frozenset(claims.of_others(db, sitting.reviewer))
-        tagged = queue.find(db, Filter(run_id, tag_id=tag_id, without=taken), _SIMILAR_AMONG)
+        view = Filter(run_id, tag_id=tag_id, without=taken, spares_audit=True)
+        tagged = queue.find(db, view, _SIMILAR_AMONG)
         # Only what has a probability has been encoded, and so costs no waiting.
         ids = [
             id

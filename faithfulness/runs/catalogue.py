@@ -45,8 +45,7 @@ def delete(project: Project, run_id: int, *, tags_too: Collection[int] = ()) -> 
         caches.delete_vectors(
             db, (part for text in feedback.delete_unused(db) for part in encoded_texts(text))
         )
-        for tag_id in tags_too:
-            tags.delete_if_unused(db, tag_id)
+        tags.delete_if_unused(db, *tags_too)
 
 
 def free(db: Database, name: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from faithfulness.store import originals, reviews, settings, tags, unlisted
+from faithfulness.store import judgements, originals, reviews, settings, tags, unlisted
 from faithfulness.store.database import listed, one
 
 RowKey = tuple[int, int]
@@ -137,9 +137,7 @@ def finish(db: Database) -> None:
     if not db.conn.total_changes:
         return
     db.execute("DELETE FROM runs WHERE rows = 0")
-    db.execute(
-        "DELETE FROM exchanges WHERE id NOT IN (SELECT exchange_id FROM judgements WHERE exchange_id NOTNULL)"
-    )
+    judgements.delete_unused_exchanges(db)
     settings.advance(db, "erasures")
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from sqlite_utils import Database
@@ -42,7 +43,7 @@ _DECIDED = f"FROM decisions AS d JOIN reviews AS r ON r.id = review_id {_JOINS}"
 
 
 def _examples(found: Iterable[Any], tags: Mapping[int, Tag]) -> list[Example]:
-    """A review that no longer counts has no state, and reads as retired."""
+    """A review of a tag that is no longer decided has no state, and reads as retired."""
     return [
         Example(id, text, tags[tag_id], verdict, reason, statement, bool(added), bool(override), state == "pinned",
                 state in ("retired", None), *origin)
@@ -187,4 +188,5 @@ def shown_to(db: Database, feedback_id: int, tag_id: int) -> list[tuple[str, Ver
 def disputes(db: Database, limit: int = 50) -> list[list[Example]]:
     """The current reviews of each disputed tag."""
     found = db.execute("SELECT current FROM decisions WHERE verdict IS NULL LIMIT ?", [limit]).fetchall()
-    return [by_ids(db, json.loads(ids)) for (ids,) in found]
+    sides = by_ids(db, (id for (ids,) in found for id in json.loads(ids)))
+    return [list(each) for _pair, each in groupby(sides, lambda side: (side.feedback_id, side.tag.id))]

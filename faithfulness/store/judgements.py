@@ -231,6 +231,12 @@ def exchange(db: Database, exchange_id: int) -> Exchange | None:
     return Exchange(*row) if row else None
 
 
+def delete_unused_exchanges(db: Database) -> None:
+    db.execute(
+        "DELETE FROM exchanges WHERE id NOT IN (SELECT exchange_id FROM judgements WHERE exchange_id NOTNULL)"
+    )
+
+
 def set_probabilities(db: Database, run_id: int, values: Iterable[tuple[float, int, int]]) -> None:
     """Each value is a probability, a feedback's id and a tag's."""
     db.conn.executemany(

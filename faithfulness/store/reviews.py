@@ -98,8 +98,12 @@ def apply_to_run(db: Database, run_id: int) -> None:
            CROSS JOIN cases USING (feedback_id) WHERE run_id = ?""",
         [run_id],
     )
-    ids = [id for (id,) in known]
-    _derive(db, complete_reviews.spell_out(db, ids), ids)
+    apply_to(db, [id for (id,) in known])
+
+
+def apply_to(db: Database, feedback_ids: Collection[int]) -> None:
+    """Let earlier reviews decide what they can of these feedback, which have new predicted tags."""
+    _derive(db, complete_reviews.spell_out(db, feedback_ids), feedback_ids)
 
 
 def history(db: Database, feedback_ids: Iterable[int]) -> dict[Pair, list[SavedReview]]:
@@ -183,7 +187,8 @@ def merge_tag(db: Database, source_id: int, target_id: int) -> None:
         if state != "active":
             db.execute("INSERT INTO curations VALUES (NULL, ?, ?, ?)", [copy_id, state, now()])
     db.execute("DELETE FROM decisions WHERE tag_id = ?", [source_id])
-    _derive(db, {(feedback_id, target_id) for _id, feedback_id, _state in carried})
+    touched = {feedback_id for _id, feedback_id, _state in carried}
+    _derive(db, {*complete_reviews.spell_out(db, touched), *((id, target_id) for id in touched)})
 
 
 def mark_reviewed(db: Database, feedback_ids: Iterable[int]) -> None:
@@ -236,6 +241,13 @@ def count_by(db: Database, reviewer: str) -> int:
     )
 
 
+def size_of(db: Database, action: str) -> int:
+    """How many reviews undoing it would take back, without the copies that merges made."""
+    return one(
+        db, "SELECT count(*) FROM reviews WHERE action = ? AND replaces != 'none' AND lineage = ''", action
+    )
+
+
 def rename_reviewer(db: Database, old: str, new: str) -> None:
     db.execute("UPDATE complete_reviews SET reviewer = ? WHERE reviewer = ?", [new, old])
     moved = db.execute(
@@ -282,9 +294,3 @@ def _derive(db: Database, pairs: Collection[Pair], touched: Collection[int] = ()
         )
     mark_reviewed(db, {*feedback_ids, *touched})
     settings.advance(db, "reviews", len(pairs))
-
-
-def size_of(db: Database, action: str) -> int:
-    return one(
-        db, "SELECT count(*) FROM reviews WHERE action = ? AND replaces != 'none' AND lineage = ''", action
-    )

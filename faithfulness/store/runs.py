@@ -13,7 +13,7 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.judges.base import Usage
 from faithfulness.judges.settings import JudgeSettings
-from faithfulness.store import feedback, originals, reviews, tags
+from faithfulness.store import feedback, judgements, originals, reviews, tags
 from faithfulness.store.database import listed, now, one
 
 Goal = Literal["all", "some"]
@@ -163,6 +163,11 @@ def newest_first(db: Database, *, pasted: bool = False, limit: int = -1) -> list
     return list(_select(db, "pasted = ?", pasted, limit=limit))
 
 
+def ids(db: Database) -> list[int]:
+    """Of files and pastes alike."""
+    return [id for (id,) in db.execute("SELECT id FROM runs ORDER BY id")]
+
+
 def latest_question(db: Database) -> str:
     """What the tagger was last asked."""
     row = db.execute("SELECT question FROM runs ORDER BY id DESC").fetchone()
@@ -264,9 +269,7 @@ def set_usage(db: Database, run_id: int, usage: Usage) -> None:
 
 def delete(db: Database, run_id: int) -> None:
     db.execute("DELETE FROM runs WHERE id = ?", [run_id])
-    db.execute(
-        "DELETE FROM exchanges WHERE id NOT IN (SELECT exchange_id FROM judgements WHERE exchange_id NOTNULL)"
-    )
+    judgements.delete_unused_exchanges(db)
 
 
 def merge_tag(db: Database, source_id: int, target_id: int) -> None:
@@ -294,4 +297,4 @@ def merge_tag(db: Database, source_id: int, target_id: int) -> None:
         {"source": source_id, "target": target_id},
     )
     db.execute("DELETE FROM predictions WHERE tag_id = ?", [source_id])
-    reviews.mark_reviewed(db, {feedback_id for _run, feedback_id in gained})
+    reviews.apply_to(db, {feedback_id for _run, feedback_id in gained})

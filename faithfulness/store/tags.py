@@ -95,11 +95,16 @@ def update(db: Database, tag: Tag) -> None:
 
 
 def set_parent(db: Database, tag_id: int, parent_id: int | None) -> None:
-    circular = """WITH RECURSIVE above(id) AS (VALUES (?) UNION SELECT parent_id FROM tags JOIN above USING (id))
-                  SELECT count(*) FROM above WHERE id = ?"""
-    if one(db, circular, parent_id, tag_id):
+    if _is_within(db, parent_id, tag_id):
         raise UserError(_("“{tag}” would lie under itself. Give it another parent.", tag=names(db)[tag_id]))
     db.execute("UPDATE tags SET parent_id = ?1 WHERE id = ?2 AND parent_id IS NOT ?1", [parent_id, tag_id])
+
+
+def _is_within(db: Database, tag_id: int | None, other_id: int) -> bool:
+    """Whether it is the other tag, or lies under it at any depth."""
+    sql = """WITH RECURSIVE above(id) AS (VALUES (?) UNION SELECT parent_id FROM tags JOIN above USING (id))
+             SELECT count(*) FROM above WHERE id = ?"""
+    return bool(one(db, sql, tag_id, other_id))
 
 
 def limit_kind(db: Database, kind: str, one_a_row: bool) -> None:
@@ -108,11 +113,13 @@ def limit_kind(db: Database, kind: str, one_a_row: bool) -> None:
         db.execute("INSERT INTO one_a_row_kinds VALUES (?)", [kind])
 
 
-def merge_names(db: Database, source_id: int, target_id: int) -> None:
-    """Make the source's names aliases of the target."""
+def merge(db: Database, source_id: int, target_id: int) -> None:
+    """The target takes the source's names and children. If it lay under the source, it takes its place too."""
+    if _is_within(db, target_id, source_id):
+        set_parent(db, target_id, one(db, "SELECT parent_id FROM tags WHERE id = ?", source_id) or None)
     db.execute("UPDATE tag_names SET tag_id = ? WHERE tag_id = ?", [target_id, source_id])
     db.execute("UPDATE tags SET merged_into = ?1 WHERE id = ?2 OR merged_into = ?2", [target_id, source_id])
-    db.execute("UPDATE tags SET parent_id = nullif(?, id) WHERE parent_id = ?", [target_id, source_id])
+    db.execute("UPDATE tags SET parent_id = ? WHERE parent_id = ?", [target_id, source_id])
 
 
 def unused(db: Database) -> set[int]:
@@ -125,11 +132,11 @@ def unused(db: Database) -> set[int]:
     return {id for (id,) in found}
 
 
-def delete_if_unused(db: Database, *tag_ids: int) -> bool:
-    """With their rules. False if any stays."""
-    doomed = unused(db).intersection(tag_ids)
-    db.execute("DELETE FROM tags WHERE id IN (SELECT value FROM json_each(?))", [listed(doomed)])
-    return len(doomed) == len(set(tag_ids))
+def delete_if_unused(db: Database, *tag_ids: int) -> None:
+    """With their rules."""
+    if tag_ids:  # Finding the unused ones reads every run.
+        doomed = unused(db).intersection(tag_ids)
+        db.execute("DELETE FROM tags WHERE id IN (SELECT value FROM json_each(?))", [listed(doomed)])
 
 
 def last_rows(db: Database, tag_id: int, most: int) -> tuple[int, list[int]]:

@@ -185,7 +185,7 @@ def not_rejected(db: Database, run_id: int, pairs: Iterable[tuple[int, int]]) ->
     found = db.execute(
         """SELECT p.feedback_id FROM json_each(?) CROSS JOIN predictions AS p
            ON run_id = ? AND p.feedback_id = json_extract(value, '$[0]') AND p.tag_id = json_extract(value, '$[1]')
-           LEFT JOIN decisions AS d USING (feedback_id, tag_id) WHERE coalesce(d.verdict, p.verdict) IS NOT 'no'""",
+           LEFT JOIN decisions AS d USING (feedback_id, tag_id) WHERE standing(d.verdict, p.verdict) IS NOT 'no'""",
         [listed(pairs), run_id],
     )
     return [id for (id,) in found]

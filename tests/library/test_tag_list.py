@@ -147,3 +147,19 @@ def test_undoing_a_review_after_a_merge_brings_back_the_one_before_it(project):
     assert taught(project) == {("one", "Defect"): "no"}
     project.write(reviews.undo, action)
     assert taught(project) == {("one", "Defect"): "yes"}
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "parents"),
+    [
+        ("Payments", "Refunds", {"App": "", "Cards": "Refunds", "Refunds": "App", "Loose": ""}),
+        ("Payments", "Cards", {"App": "", "Cards": "App", "Refunds": "Cards", "Loose": ""}),
+        ("Refunds", "App", {"App": "", "Payments": "App", "Cards": "Payments", "Loose": ""}),
+        ("Cards", "Loose", {"App": "", "Payments": "App", "Refunds": "Loose", "Loose": ""}),
+    ],
+)
+def test_a_merge_leaves_a_tree(project, source, target, parents):
+    before = {"App": "", "Payments": "App", "Cards": "Payments", "Refunds": "Cards", "Loose": ""}
+    tag_list.import_tags(project, [Tag(name, parent=parent) for name, parent in before.items()])
+    tag_list.merge(project, tag_id(project, source), tag_id(project, target))
+    assert {tag.name: tag.parent for tag in project.read(tags.by_id).values()} == parents

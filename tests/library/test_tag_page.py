@@ -9,7 +9,7 @@ from faithfulness.errors import UserError
 from faithfulness.library import reasons, tag_list, track_record, tree, tweaks
 from faithfulness.quality import trials
 from faithfulness.review import review_import
-from faithfulness.runs import teaching
+from faithfulness.runs import importing, teaching
 from faithfulness.store import rules, tags
 from tests.model_server import completion, feedback_of, prompt_of
 from tests.support import chosen, imported, review, rows_of, tag_id
@@ -177,3 +177,10 @@ def test_a_tag_is_moved_under_another_and_back_but_never_under_itself(project):
         tag_list.edit(project, stored(project, "Billing"), parent="Refund")
     tag_list.edit(project, stored(project, "Refund"), parent="")
     assert not stored(project, "Refund").parent
+
+
+def test_a_tags_rows_follow_a_check_as_they_do_a_file(project):
+    imported(project, rows_of(("slow", "BUG")))
+    assert track_record.of_project(project).rows == {1: 1}
+    importing.open_or_create(project, rows_of(("crash", "BUG")), chosen("local"), pasted=True)
+    assert track_record.of_project(project).rows == {1: 2}

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from faithfulness.domain import Review, RightTags
+from faithfulness.library import curating
 from faithfulness.project import Project
 from faithfulness.quality import audit, precision
 from faithfulness.review.review_import import import_reviews
-from faithfulness.store import audits, tags
+from faithfulness.store import audits, examples, tags
 from tests.support import imported, review, rows_of
 
 
@@ -88,3 +89,12 @@ def test_an_audit_of_format_1_gains_its_share_of_untagged_rows(tmp_path):
     assert [row.number for row in rows if row.tagged] == list(range(500))
     assert 400 < sum(not row.tagged for row in rows) < 600
     assert 170 < sum(not row.tagged for row in rows[:500]) < 330
+
+
+@pytest.mark.parametrize(("blind", "complete"), [(True, 40), (False, 39)])
+def test_settling_a_dispute_between_blind_reviews_keeps_the_row(project, run, drawn, blind, complete):
+    import_reviews(project, [RightTags(row.feedback, row.tags, "first") for row in drawn])
+    review(project, drawn[-1].feedback, "Speed", "yes", "second", blind=blind)
+    [sides] = project.read(examples.disputes)
+    curating.settle(project, sides[0], sides, "third")
+    assert progress(project, run)[2] == complete

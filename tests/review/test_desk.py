@@ -222,3 +222,15 @@ def test_suggestions_come_when_comparing_with_a_run_imported_later(project):
     opinions.adapt_queue(project, first.id)
     [suggested] = desk.suggestions(project, first.id, dealt).values()
     assert [tag.name for tag, _probability in suggested] == ["Price"]
+
+
+def test_rows_that_wait_in_the_audit_are_not_offered_as_similar(project):
+    run = judged(
+        project, rows_of(*((f"The feed is slow to load, day {n}", "Feed") for n in range(5))), "local"
+    )
+    drawn = {row.feedback for row in audit.draw(project, run.id, 2, seed=0)}
+    first, *others = desk.deal(project, View(Filter(run.id)), Sitting("first")).cards
+    sitting = Sitting("first", confirmed=[first.case.id])
+    offered = desk.similar(project, run.id, first.case.id, tag_id(project, "Feed"), sitting)
+    assert {result.feedback for result in offered.values()} == {card.case.feedback for card in others}
+    assert not drawn & {result.feedback for result in offered.values()}

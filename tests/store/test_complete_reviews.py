@@ -55,3 +55,12 @@ def test_a_second_one_takes_back_a_tag_of_the_first(project):
     complete(project, 1, "Speed")
     complete(project, 1, "BUG", action="second thoughts")
     assert taught(project) == {("slow", "Speed"): "no", ("slow", "BUG"): "yes"}
+
+
+def test_it_decides_a_new_spelling_once_that_is_merged_into_a_tag_that_it_covers(project):
+    complete(project, 1, "Speed")
+    later = imported(project, rows_of(("slow", "Bills")), "later")
+    assert project.read(queue.count, queue.Filter(later.id)) == 1
+    tag_list.merge(project, tag_id(project, "Bills"), tag_id(project, "Billing"))
+    assert taught(project)["slow", "Billing"] == "no"
+    assert project.read(queue.count, queue.Filter(later.id)) == 0
