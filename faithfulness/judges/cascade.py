@@ -107,8 +107,8 @@ class Cascade:
 
 
 def _doubt(probability: float) -> float:
-    """Highest a little above even odds, since a model's no tells more than its yes."""
-    return float(probability**1.5 * (1 - probability))
+    """Highest at two in three, since a model's no tells more than its yes."""
+    return probability**2 * (1 - probability)
 
 
 def _is_answered(case: Case) -> bool:

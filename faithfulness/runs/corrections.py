@@ -22,7 +22,7 @@ FEWEST_REVIEWS = 30
 _DROP_BELOW = 0.35
 _ADD_FROM = 0.5
 _MOST_TESTED = 1_000
-_LEAST_GAIN = 1.0  # About two more good changes than bad ones.
+_LEAST_GAIN = 0.5  # More than one good drop gives.
 _CHUNK = 1_000
 
 
