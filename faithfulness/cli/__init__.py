@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from faithfulness.cli import library, lists, results, runs
+from faithfulness.cli import library, lists, results, reviews, runs
 from faithfulness.cli.common import printable
 from faithfulness.cli.serve import serve
 from faithfulness.errors import UserError
@@ -66,9 +66,9 @@ for command in (
     runs.export,
     lists.projects,
     lists.list_runs,
-    lists.tags,
-    lists.reviews,
     lists.backup,
+    reviews.reviews,
+    library.tags,
     library.prompt,
     results.audit,
     results.counts,
@@ -77,4 +77,3 @@ for command in (
     results.trial,
 ):
     main.add_command(command)
-lists.tags.add_command(library.delete_tags)

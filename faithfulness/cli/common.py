@@ -71,8 +71,8 @@ def say(message: str) -> None:
 
 
 def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    """Users' text must not steer the terminal. The two joiners are part of how Persian and emoji are spelled."""
+    return "".join(c if c.isprintable() or c in "\n\u200c\u200d" else " " for c in text)
 
 
 def print_json_lines(records: Iterable[object]) -> None:

@@ -1,11 +1,14 @@
-"""`prompt` and `tags delete`."""
+"""`prompt` and `tags`."""
 
+import sys
+from contextlib import nullcontext
 from pathlib import Path
-from typing import cast
+from typing import Literal
 
 import click
 
-from faithfulness.cli.common import open_project, printable, say
+from faithfulness.cli.common import FILE, contents, open_project, printable, project_to_write, say
+from faithfulness.cli.output import stream_to
 
 
 @click.command()
@@ -25,11 +28,9 @@ def prompt(test_rows: Path | None, size: int | None) -> None:
     project = open_project()
     written = tagger_prompt.write(project, size)
     if test_rows:
-        suffix = test_rows.suffix.lower().lstrip(".")
-        with test_rows.open("wb") as stream:
-            tagger_prompt.write_test_rows(
-                project, stream, cast(Format, suffix) if suffix in ("jsonl", "xlsx") else "csv"
-            )
+        formats: dict[str, Format] = {".jsonl": "jsonl", ".xlsx": "xlsx"}
+        with stream_to(test_rows) as stream:
+            tagger_prompt.write_test_rows(project, stream, formats.get(test_rows.suffix.lower(), "csv"))
     click.echo(printable(written.text), nl=False)
     say(f"{len(written.text):,} characters, {written.examples} examples, {written.test_rows:,} test rows.")
     if not written.test_rows:
@@ -38,7 +39,40 @@ def prompt(test_rows: Path | None, size: int | None) -> None:
         )
 
 
-@click.command("delete")
+@click.group()
+def tags() -> None:
+    """Import, export or delete tags."""
+
+
+@tags.command("import")
+@click.argument("file", type=FILE)
+@click.option("--dry-run", is_flag=True, help="Only say what would change.")
+def import_tags(file: Path, dry_run: bool) -> None:
+    """Columns: tag, and optionally kind, definition, parent, aliases, one_a_row and rules."""
+    from faithfulness.files.tag_list import read_tag_file
+    from faithfulness.library import tag_import
+
+    given = read_tag_file(contents(file), file.name)
+    with nullcontext(open_project()) if dry_run else project_to_write() as project:
+        changes = tag_import.import_file(project, given, file.name, rehearse=dry_run)
+    for sentence in (*changes.overwritten, *changes.followed):
+        say(sentence)
+    rules = f" New rules: {changes.rules:,}." if changes.rules else ""
+    say(f"{len(given.tags):,} tags read, {len(changes.changed):,} new or changed.{rules}")
+    if dry_run:
+        say("Nothing was saved.")
+
+
+@tags.command("export")
+@click.option("--format", type=click.Choice(["csv", "jsonl"]), default="csv", show_default=True)
+def export_tags(format: Literal["csv", "jsonl"]) -> None:
+    """Print the tag list."""
+    from faithfulness.library import tag_import
+
+    tag_import.export(open_project(), sys.stdout.buffer, format)
+
+
+@tags.command("delete")
 @click.argument("names", nargs=-1)
 @click.option(
     "--unused", is_flag=True, help="Every tag that has no rows, reviews, definition, kind or rules."

@@ -108,3 +108,10 @@ def test_a_tag_that_a_tagger_made_up_is_left_out_until_someone_confirms_it(revie
     assert "Looks" not in tagger_prompt.write(reviewed).text
     review(reviewed, "It is ugly", "Looks", "yes")
     assert "Looks" in tagger_prompt.write(reviewed).text
+
+
+def test_the_command_spells_a_tag_with_joiners_as_it_is_listed(project):
+    names = ["👩\u200d💻 Developers", "به\u200cروزرسانی"]
+    tag_list.import_tags(project, list(map(Tag, names)))
+    printed = CliRunner().invoke(main, ["prompt"]).stdout
+    assert [name for name in names if name in printed] == names
