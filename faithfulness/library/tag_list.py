@@ -87,12 +87,8 @@ def limit_kinds(project: Project, limited: Sequence[str]) -> None:
             tags.limit_kind(db, kind, kind in limited)
 
 
-def merge(project: Project, source_id: int, target_id: int) -> int:
-    """Fold one tag into another, filling what that leaves empty. Returns how many cases that leaves newly disputed."""
-    return project.write(fold_into, source_id, target_id)
-
-
-def fold_into(db: Database, source_id: int, target_id: int) -> int:
+def merge(db: Database, source_id: int, target_id: int) -> int:
+    """The source fills what the target leaves empty. Returns how many cases that leaves newly disputed."""
     stored = tags.by_id(db)
     if source_id == target_id or not {source_id, target_id} <= stored.keys():
         raise UserError(_("Choose two different tags to merge."))

@@ -11,7 +11,7 @@ from faithfulness.errors import UserError
 from faithfulness.files.hierarchy import placed
 from faithfulness.files.table import listing
 from faithfulness.i18n import _
-from faithfulness.library.tag_list import fold_into
+from faithfulness.library import tag_list
 from faithfulness.library.tag_saving import save_tag
 from faithfulness.store import Database, tags, unlisted
 from faithfulness.text import tag_key
@@ -74,6 +74,6 @@ def settle(db: Database, meanings: Mapping[str, Meaning]) -> None:
         elif not (target := tags.by_id(db).get(meaning)):
             raise UserError(_("The tag list has changed. Choose again what “{name}” means.", name=name))
         elif earlier := tags.owner_of(db, name):
-            fold_into(db, earlier, target.id)
+            tag_list.merge(db, earlier, target.id)
         else:
             save_tag(db, replace(target, aliases=(*target.aliases, name)))

@@ -22,7 +22,6 @@ class Event:
     time: str
     tag_id: int
     tag: str
-    by_judge: bool
     who: str
     """The reviewer, or the model. Empty for the local judge."""
     verdict: Verdict | None
@@ -46,11 +45,19 @@ def review_of(
 
 
 def shown(result: TagResult) -> list[int]:
-    return [review.id for review in result.decision.reviews] if result.decision else []
+    return [review.id for review in _current(result)]
 
 
 def reviewers(result: TagResult) -> set[str]:
-    return {review.reviewer for review in result.decision.reviews} if result.decision else set()
+    return {review.reviewer for review in _current(result)}
+
+
+def own_review(result: TagResult, reviewer: str) -> SavedReview | None:
+    return next((review for review in reversed(_current(result)) if review.reviewer == reviewer), None)
+
+
+def _current(result: TagResult) -> Sequence[SavedReview]:
+    return result.decision.reviews if result.decision else ()
 
 
 def save(project: Project, new: Sequence[NewReview], run_id: int | None = None) -> str:
@@ -93,14 +100,6 @@ def record(
     return action
 
 
-def own_review(result: TagResult, reviewer: str) -> SavedReview | None:
-    return (
-        next((r for r in reversed(result.decision.reviews) if r.reviewer == reviewer), None)
-        if result.decision
-        else None
-    )
-
-
 def history(project: Project, feedback_id: int) -> list[Event]:
     """Newest first."""
     with project.reading() as db:
@@ -109,14 +108,7 @@ def history(project: Project, feedback_id: int) -> list[Event]:
     latest = {j.tag_id: j for j in judged}
     events = [
         Event(
-            j.time,
-            j.tag_id,
-            names[j.tag_id],
-            True,
-            j.model,
-            j.verdict,
-            j.reason or j.error,
-            latest[j.tag_id] is j,
+            j.time, j.tag_id, names[j.tag_id], j.model, j.verdict, j.reason or j.error, latest[j.tag_id] is j
         )
         for j in judged
     ]
@@ -124,9 +116,7 @@ def history(project: Project, feedback_id: int) -> list[Event]:
         current = current_reviews(saved) if tag_id in live else []
         for r in saved:
             said = (r.reviewer, r.verdict, r.reason)
-            events.append(
-                Event(r.time, tag_id, names[tag_id], False, *said, r in current, r.undone, r.withdraws)
-            )
+            events.append(Event(r.time, tag_id, names[tag_id], *said, r in current, r.undone, r.withdraws))
     return sorted(events, key=lambda event: event.time, reverse=True)
 
 

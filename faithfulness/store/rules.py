@@ -97,6 +97,11 @@ def remove(db: Database, rule_id: int, author: str) -> None:
         raise UserError(_("This rule was changed or removed meanwhile, so nothing was saved."))
 
 
+def rename_author(db: Database, old: str, new: str) -> None:
+    for column in ("author", "ended_by"):
+        db.execute(f"UPDATE rules SET {column} = ? WHERE {column} = ?", [new, old])
+
+
 def merge_tag(db: Database, source_id: int, target_id: int) -> None:
     """A rule that both tags have is kept once."""
     db.execute(

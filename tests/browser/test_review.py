@@ -316,7 +316,7 @@ def test_an_erasure_empties_the_desk_and_rows_in_hand_survive_a_merge(project, n
     at.press("b")
     sees(at.page, "Feedback has been erased")
     expect(at.row).not_to_have_attribute("data-id", str(erased))
-    tag_list.merge(project, tag_id(project, "Timeline"), tag_id(project, "Feed"))
+    project.write(tag_list.merge, tag_id(project, "Timeline"), tag_id(project, "Feed"))
     first = at.confirm()
     at.row.wait_for()
     kept = sorted([first, at.confirm()])

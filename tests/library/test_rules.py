@@ -42,5 +42,5 @@ def test_a_merge_carries_rules_over_once(project, bug):
     defect = tag_id(project, "Defect")
     for text, tag in [(RULE, bug), (RULE, defect), ("A crash counts.", defect)]:
         project.write(rules.add, text, tag, "first")
-    tag_list.merge(project, defect, bug)
+    project.write(tag_list.merge, defect, bug)
     assert [(r.text, r.tag_id) for r in project.read(rules.in_use)] == [(RULE, bug), ("A crash counts.", bug)]

@@ -33,7 +33,7 @@ def tags_of(project, run):
 def test_an_old_file_undoes_neither_a_rename_nor_a_merge(project):
     import_list(project, OLD)
     tag_list.edit(project, listed(project)["BUG"], name="Defect")
-    tag_list.merge(project, tag_id(project, "Crash"), tag_id(project, "Defect"))
+    project.write(tag_list.merge, tag_id(project, "Crash"), tag_id(project, "Defect"))
     before = listed(project)
     for text in (OLD, "tag,definition,aliases\nCrash,Closes,故障\n"):
         changes = import_list(project, text)
@@ -111,7 +111,7 @@ def test_the_taggers_confidence_and_reason_follow_a_merge(project):
     text = '{"text": "Dies", "tags": {"tag": "Crash", "confidence": 0.9, "reason": "It closes"}}'
     run = imported(project, read_rows(text.encode(), "week.jsonl").rows)
     tag_list.import_tags(project, [Tag("BUG")])
-    tag_list.merge(project, tag_id(project, "Crash"), tag_id(project, "BUG"))
+    project.write(tag_list.merge, tag_id(project, "Crash"), tag_id(project, "BUG"))
     ((_row, case),) = results.of_rows(project, run.id)
     assert case.tags[0].tagger_said == "Tagger, 90% sure: It closes"
     (asked,) = project.read(judgements.cases, run.id, [case.id], project.read(tags.by_id))

@@ -52,7 +52,7 @@ def test_a_merge_keeps_reviews_and_shows_a_clash_as_disputed(project, model):
     review(project, "one", "BUG", "no")
     review(project, "three", "Crash", "no", state="pinned")
 
-    assert tag_list.merge(project, tag_id(project, "Crash"), tag_id(project, "BUG")) == 1
+    assert project.write(tag_list.merge, tag_id(project, "Crash"), tag_id(project, "BUG")) == 1
     assert taught(project) == {("three", "BUG"): "no"}
     assert project.read(examples.search, "pinned")[1] == 1
     assert [list(row) for row in verdicts(project, run)] == [["BUG"]] * 4
@@ -67,7 +67,7 @@ def test_a_review_made_before_a_merge_can_be_undone_after_it(project, model):
     judged(project, rows_of(("one", "Crash"), ("two", "BUG")))
     crash = tag_id(project, "Crash")
     action = reviewing.save(project, [NewReview(1, crash, "first", "no")])
-    tag_list.merge(project, crash, tag_id(project, "BUG"))
+    project.write(tag_list.merge, crash, tag_id(project, "BUG"))
     project.write(reviews.undo, action)
     assert taught(project) == {}
     reviewing.save(project, [NewReview(1, crash, "first", "yes")])  # From a page drawn before the merge.
@@ -122,12 +122,12 @@ def test_a_merge_fills_the_target_and_flags_reviews_made_under_another_definitio
         project, [Tag("A", "type", "One meaning."), Tag("B"), Tag("C", definition="Another.")]
     )
     review(project, "slow", "A", "no")
-    tag_list.merge(project, tag_id(project, "A"), tag_id(project, "B"))
+    project.write(tag_list.merge, tag_id(project, "A"), tag_id(project, "B"))
     assert (project.read(tags.by_id)[tag_id(project, "B")].definition, tag_list.out_of_date(project)[1]) == (
         "One meaning.",
         0,
     )
-    tag_list.merge(project, tag_id(project, "B"), tag_id(project, "C"))
+    project.write(tag_list.merge, tag_id(project, "B"), tag_id(project, "C"))
     [merged] = project.read(tags.by_id).values()
     assert (merged.name, merged.kind, merged.definition, merged.aliases) == (
         "C",
@@ -142,8 +142,8 @@ def test_undoing_a_review_after_a_merge_brings_back_the_one_before_it(project):
     imported(project, rows_of(("one", "Crash"), ("two", "BUG"), ("three", "Defect")))
     reviewing.save(project, [NewReview(1, 1, "first", "yes")])
     action = reviewing.save(project, [NewReview(1, 1, "first", "no")])
-    tag_list.merge(project, tag_id(project, "Crash"), tag_id(project, "BUG"))
-    tag_list.merge(project, tag_id(project, "BUG"), tag_id(project, "Defect"))
+    project.write(tag_list.merge, tag_id(project, "Crash"), tag_id(project, "BUG"))
+    project.write(tag_list.merge, tag_id(project, "BUG"), tag_id(project, "Defect"))
     assert taught(project) == {("one", "Defect"): "no"}
     project.write(reviews.undo, action)
     assert taught(project) == {("one", "Defect"): "yes"}
@@ -161,5 +161,5 @@ def test_undoing_a_review_after_a_merge_brings_back_the_one_before_it(project):
 def test_a_merge_leaves_a_tree(project, source, target, parents):
     before = {"App": "", "Payments": "App", "Cards": "Payments", "Refunds": "Cards", "Loose": ""}
     tag_list.import_tags(project, [Tag(name, parent=parent) for name, parent in before.items()])
-    tag_list.merge(project, tag_id(project, source), tag_id(project, target))
+    project.write(tag_list.merge, tag_id(project, source), tag_id(project, target))
     assert {tag.name: tag.parent for tag in project.read(tags.by_id).values()} == parents

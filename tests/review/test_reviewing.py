@@ -1,8 +1,8 @@
 import pytest
 
-from faithfulness.review import reviewing
+from faithfulness.review import reviewers, reviewing
 from faithfulness.runs import results
-from faithfulness.store import reviews
+from faithfulness.store import reviews, rules
 from tests.support import imported, review, rows_of, taught
 
 
@@ -56,3 +56,11 @@ def test_a_new_name_takes_ones_reviews_along(project, look):
     project.write(reviews.rename_reviewer, "first", "renamed")
     reviewing.save(project, look("renamed", "no"))
     assert standing(project) == {("renamed", "no")}
+
+
+def test_a_new_name_takes_ones_rules_along(workspace, project):
+    for author in ("guest", "second"):
+        project.write(rules.remove, project.write(rules.add, "Only crashes.", None, author), author)
+    reviewers.hand_over(workspace, "guest", "first")
+    signed = [(wording.author, wording.ended_by) for wording in project.read(rules.history)]
+    assert signed == [("first", "first"), ("second", "second")]

@@ -212,7 +212,7 @@ def test_a_new_run_that_cannot_begin_behind_the_page_leaves_nothing_either(proje
     [
         lambda project: tag_list.save(project, [Tag("Billing")]),
         lambda project: tag_list.import_tags(project, [Tag("BUG", definition="Only crashes.")]),
-        lambda project: tag_list.merge(project, tag_id(project, "BUG"), tag_id(project, "Defect")),
+        lambda project: project.write(tag_list.merge, tag_id(project, "BUG"), tag_id(project, "Defect")),
         lambda project: catalogue.delete(project, 1),
     ],
     ids=["a new tag", "a new definition", "a merge", "a deleted run"],

@@ -61,6 +61,6 @@ def test_it_decides_a_new_spelling_once_that_is_merged_into_a_tag_that_it_covers
     complete(project, 1, "Speed")
     later = imported(project, rows_of(("slow", "Bills")), "later")
     assert project.read(queue.count, queue.Filter(later.id)) == 1
-    tag_list.merge(project, tag_id(project, "Bills"), tag_id(project, "Billing"))
+    project.write(tag_list.merge, tag_id(project, "Bills"), tag_id(project, "Billing"))
     assert taught(project)["slow", "Billing"] == "no"
     assert project.read(queue.count, queue.Filter(later.id)) == 0

@@ -34,9 +34,8 @@ def test_a_dispute_shows_the_judges_verdict_and_teaches_nothing_until_settled(pr
     [sides] = project.read(examples.disputes)
     curating.settle(project, sides[0], sides, "third")
     assert taught(project) == {("slow", "BUG"): "yes"}
-    assert (
-        len([event for event in reviewing.history(project, sides[0].feedback_id) if not event.by_judge]) == 3
-    )
+    history = reviewing.history(project, sides[0].feedback_id)
+    assert [event.who for event in history] == ["third", "second", "first", "scripted"]
 
 
 def test_an_older_review_never_replaces_a_newer_one(project):

@@ -44,7 +44,8 @@ def _add(project: Project) -> None:
 
 def _merge(project: Project, tags: Sequence[Tag]) -> None:
     def merge() -> None:
-        if disputed := tag_list.merge(project, st.session_state["merged"], st.session_state["merged into"]):
+        source, target = st.session_state["merged"], st.session_state["merged into"]
+        if disputed := project.write(tag_list.merge, source, target):
             message = ngettext(
                 "Merged. {n} review is now disputed: settle it under Examples, Problems.",
                 "Merged. {n} reviews are now disputed: settle them under Examples, Problems.",
