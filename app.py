@@ -30,7 +30,7 @@ def main() -> None:
         _("Library"): [page("examples", _("Examples"), "school"), page("tags", _("Tags"), "sell")],
         _("Setup"): [page("settings", _("Settings"), "settings")],
     }
-    shell.run(st.navigation(sections, expanded=True).run, signed_in)
+    shell.run(st.navigation(sections, expanded=True), signed_in)
 
 
 app = st.App(main, middleware=access.middleware(), lifespan=shell.lifespan)

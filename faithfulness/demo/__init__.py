@@ -20,7 +20,7 @@ from faithfulness.workspace import Workspace
 
 REVIEWER = "model-labelled"
 LATEST_RUN = 5
-_KEY = "demo"
+KEY = "demo"
 _WEEK_ROWS = 100
 _AUDITED_ROWS = (80, 40, 0, 50)
 """Of each week. The third shows what counts are worth in a week with no audit."""
@@ -29,12 +29,12 @@ _COLUMNS = ("date", "version", "channel")
 
 def build(workspace: Workspace) -> Project:
     """Four weeks and a second tagger's try at the first, judged by the real local judge."""
-    with workspace.first.store.lock(_KEY):
-        if project := workspace.with_key(_KEY):
+    with workspace.first.store.lock(KEY):
+        if project := workspace.with_key(KEY):
             if project.read(settings.get, "demo built"):
                 return project
             workspace.delete(project)
-        project = workspace.create("Demo (2)" if workspace.find("Demo") else "Demo", _KEY)
+        project = workspace.create("Demo (2)" if workspace.find("Demo") else "Demo", KEY)
         _fill(project)
         return project
 

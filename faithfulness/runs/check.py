@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from faithfulness import limits
-from faithfulness.domain import DEFAULT_QUESTION, Example, Row, Rule, Tag
+from faithfulness.domain import DEFAULT_QUESTION, Example, Row, Rule
 from faithfulness.errors import UserError
 from faithfulness.files.cells import storable
 from faithfulness.files.tag_cells import parse_answer
@@ -18,35 +18,9 @@ from faithfulness.store.judgements import SavedJudgement
 
 
 @dataclass(frozen=True, slots=True)
-class Showcase:
-    """Something to try on the empty page."""
-
-    feedback: str
-    tags: tuple[Tag, ...]
-
-
-@dataclass(frozen=True, slots=True)
 class Checked:
     run: runs.Run
     case: results.CaseResult
-
-
-CHINESE_SHOWCASE = Showcase(
-    "关注页只按关注时间排序，我总是错过喜欢的作者的新文章。",
-    (
-        Tag("关注列表", "module", "关注作者、管理关注，以及关注页里他们的新文章", one_a_row=True),
-        Tag("功能优化", "type", "现有功能不够好用，希望改进"),
-        Tag("BUG", "type", "Something is broken: a crash, an error or lost data"),
-    ),
-)
-ENGLISH_SHOWCASE = Showcase(
-    "The editor crashes every time I attach a photo, and I lose what I wrote.",
-    (
-        Tag("Editor", "module", "Writing and formatting an article, pictures included", one_a_row=True),
-        CHINESE_SHOWCASE.tags[2],
-        Tag("Billing", "module", "Subscriptions, prices, charges and refunds", one_a_row=True),
-    ),
-)
 
 
 def typed_row(project: Project, feedback: str, tag_names: str) -> Row:
@@ -63,13 +37,6 @@ def typed_row(project: Project, feedback: str, tag_names: str) -> Row:
         raise UserError(_("There are no tags. Enter the ones that the model predicted, such as: Editor, BUG"))
     names = tuple(dict.fromkeys(one.tag for one in predicted))
     return Row("1", storable(feedback).strip(), names, predictions=predicted)
-
-
-def takes_samples(project: Project) -> bool:
-    """A sample brings its own tags, which have no place on a team's real list."""
-    ours = {tag.name for sample in (CHINESE_SHOWCASE, ENGLISH_SHOWCASE) for tag in sample.tags}
-    with project.reading() as db:
-        return not runs.newest_first(db, limit=1) and all(tag.name in ours for tag in tags.by_id(db).values())
 
 
 def check(

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from faithfulness import demo
+from faithfulness.demo import samples
 from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
 from faithfulness.store import examples, runs
@@ -11,7 +13,10 @@ from faithfulness.ui.widgets.actions import on
 
 
 def switcher(current: Project) -> None:
-    names = {project.key: project.name for project in session.workspace().projects()}
+    if current.key not in (demo.KEY, samples.KEY):
+        session.remember("project", current.key)
+    listed = (p for p in session.workspace().projects() if p.key != samples.KEY or p is current)
+    names = {project.key: project.name for project in listed}
     # A new key for each list of names, since the browser remembers the chosen option by its label.
     key = f"project {hash(tuple(names.items()))}"
     st.session_state[key] = current.key
@@ -25,6 +30,23 @@ def switcher(current: Project) -> None:
         )
         st.button(_("Manage"), type="tertiary", on_click=on(actions.open_dialog, "projects"))
     actions.dialog("projects", _("Projects"), lambda: _manage(current))
+
+
+def own() -> Project:
+    """The one that this browser last worked in, the demo and the samples aside."""
+    return session.workspace().with_key(session.remembered("project")) or session.workspace().first
+
+
+def leave_samples() -> None:
+    session.enter(own().key)
+    actions.tell(_("You are back in the project {name}.", name=own().name), "info")
+
+
+def not_in_samples() -> None:
+    """For a page that takes a team's own files."""
+    if session.project_key() == samples.KEY:
+        leave_samples()
+        st.rerun()
 
 
 def _manage(current: Project) -> None:

@@ -1,7 +1,8 @@
 """What surrounds every page."""
 
+import json
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from faithfulness.errors import UserError
 from faithfulness.i18n import _
 from faithfulness.runs import startup
 from faithfulness.ui import access, projects, session
-from faithfulness.ui.widgets import actions, links, name, show, tag_links
+from faithfulness.ui.widgets import actions, links, name, show
 
 _STYLE = Path(__file__).with_name("style.css")
+_HISTORY = Path(__file__).with_name("history.js").read_text(encoding="utf-8")
 
 
 @asynccontextmanager
@@ -28,17 +30,19 @@ def begin() -> None:
     st.html(_STYLE)
 
 
-def run(page: Callable[[], None], signed_in: str | None) -> None:
+def run(page: st.Page, signed_in: str | None) -> None:
     st.session_state["signed in"] = signed_in
     try:
         _wait_for_upgrades()
+        if not (page.url_path or st.query_params):  # The bare address.
+            session.enter(projects.own().key)
         with st.sidebar, st.container(gap="xsmall"):
             _sidebar(signed_in)
         with show.slot("messages"):
             actions.show_messages()
         name.ask_whose()
         startup.warm_up(session.workspace())
-        page()
+        page.run()
     except UserError as error:
         show.notice(str(error), "error")
 
@@ -75,4 +79,5 @@ def _sidebar(signed_in: str | None) -> None:
         label_visibility="collapsed",
     )
     session.write_cookies()
-    tag_links.enable()
+    marked = f"document.documentElement.dataset.project = {json.dumps(session.project().key)};"
+    st.html(f"<script>{marked}{_HISTORY}</script>", unsafe_allow_javascript=True)

@@ -3,7 +3,7 @@ import streamlit as st
 from faithfulness.i18n import _
 from faithfulness.library import tag_list
 from faithfulness.store import tags
-from faithfulness.ui import session
+from faithfulness.ui import projects, session
 from faithfulness.ui.tags import editor, overview, rulebook, tag_page, tagger, tools
 from faithfulness.ui.widgets import links, show
 
@@ -14,6 +14,7 @@ if wanted and (tag := listed.get(project.read(tags.successor, wanted))):
     tag_page.draw(project, tag, listed)
     st.stop()
 
+projects.not_in_samples()
 entries = tag_list.entries(project)
 with show.heading(_("Tags")):
     tools.draw(project, entries)

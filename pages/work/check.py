@@ -1,9 +1,11 @@
 import streamlit as st
 
+from faithfulness.demo import samples
 from faithfulness.i18n import _
 from faithfulness.runs import check
+from faithfulness.store import runs
 from faithfulness.text import shorten
-from faithfulness.ui import session
+from faithfulness.ui import projects, session
 from faithfulness.ui.check import paste, verdicts
 from faithfulness.ui.widgets import actions, empty, erasures, links, show
 from faithfulness.ui.widgets.actions import on
@@ -15,15 +17,24 @@ st.title(_("Are these tags right?"))
 
 if checked := paste.draw(project, judge, erased):
     verdicts.draw(project, checked, judge)
-elif check.takes_samples(project):
+
+sampling = project.key == samples.KEY
+if sampling or not (checked or project.read(runs.newest_first, limit=1)):
     with st.container(border=True):
-        st.write(_("Nothing at hand? Try one of these."))
+        if sampling:
+            st.write(_("Samples and their reviews are kept apart from your own project."))
+        else:
+            st.write(_("Nothing at hand? Try one of these."))
         with st.container(horizontal=True):
+            if sampling:
+                st.button(
+                    _("Back to my project"), icon=":material/arrow_back:", on_click=on(projects.leave_samples)
+                )
             for label, icon, sample in (
-                (_("A Chinese example"), ":material/translate:", check.CHINESE_SHOWCASE),
-                (_("An English example"), ":material/chat:", check.ENGLISH_SHOWCASE),
+                (_("A Chinese example"), ":material/translate:", samples.CHINESE),
+                (_("An English example"), ":material/chat:", samples.ENGLISH),
             ):
-                st.button(label, icon=icon, on_click=on(paste.try_sample, project, sample))
+                st.button(label, icon=icon, on_click=on(paste.try_sample, sample))
             empty.demo_button()
 
 if earlier := [id for id in check.earlier(project) if not checked or id != checked.run.id]:

@@ -3,12 +3,13 @@ import streamlit as st
 from faithfulness.i18n import _
 from faithfulness.runs import status
 from faithfulness.store.runs import newest_first
-from faithfulness.ui import session
+from faithfulness.ui import projects, session
 from faithfulness.ui.runs import import_view, run_card, waiting
 from faithfulness.ui.widgets import actions, links, show
 
 PER_PAGE = 5
 
+projects.not_in_samples()
 heading = show.heading(_("Runs"))
 if refusal := session.project().jobs.failure(st.session_state.get("import job")):
     show.notice(_("Nothing was imported. {cause}", cause=refusal), "error")

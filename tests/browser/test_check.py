@@ -13,7 +13,7 @@ from faithfulness.runs.check import check as paste
 from faithfulness.workspace import Workspace
 from tests.browser.harness import free_port
 from tests.browser.shared_app import model_of
-from tests.browser.steps import button, check, choose, enter, field, sees, settle, tag_card, visit
+from tests.browser.steps import button, check, choose, enter, field, go_to, sees, settle, tag_card, visit
 from tests.model_server import ModelServer, prompt_of
 from tests.support import DESIGN_CASE, erase, query, wait_until
 
@@ -78,6 +78,25 @@ def test_a_tag_that_the_judge_cannot_tell_is_scored_apart_and_still_on_the_first
     expect(override).to_be_in_viewport(ratio=1)
     override.click()
     sees(page, "Can't tell yet: 1")
+
+
+@pytest.mark.parametrize("way_back", ["own row", "Runs", "Tags"])
+def test_a_sample_leaves_nothing_in_the_project_and_own_work_goes_there(page, site, data, llm, way_back):
+    visit(page, site)
+    button(page, "A Chinese example").click()
+    button(tag_card(page, "BUG"), "Override").click()
+    sees(page, "3 of 3 tags supported")
+    check(page, SIMILAR, "BUG")
+    sees(page, "What the judge saw: 1 example")
+    assert not query(data, "SELECT id FROM tags UNION SELECT id FROM feedback UNION SELECT id FROM runs")
+
+    if way_back == "own row":
+        check(page, "The soup was cold", "Food")
+        sees(page, "1 of 1 tag supported")
+        assert query(data, "SELECT name FROM tags") == [("Food",)]
+    else:
+        go_to(page, way_back)
+    expect(page.get_by_role("combobox", name="Project")).to_have_value("Main")
 
 
 def test_a_reworded_statement_and_an_edited_question_reach_the_model(page, site, llm):
@@ -156,7 +175,6 @@ def test_any_earlier_check_reopens_back_restores_its_fields_and_an_erasure_empti
     for number in range(10):
         paste(data, f"row {number}", "Feed", "", model_of(llm))
     visit(page, site)
-    expect(button(page, "A Chinese example")).to_have_count(0)
     opener = page.locator("[class*=st-key-open-] button").filter(visible=True)
     opener.first.click()
     sees(page.locator(".tf-feedback"), "row 9")

@@ -60,6 +60,28 @@ def test_a_new_project_opens_on_check_and_one_with_runs_on_what_is_waiting(page,
     expect(page).to_have_url(f"{site.url}/runs")
 
 
+def test_back_the_sidebar_and_the_bare_address_keep_to_their_project(page, site, data):
+    imported(data, rows_of(("slow", "BUG")), "first product")
+    notes = Workspace(site.db).create("Notes")
+    imported(notes, rows_of(("闪退", "Crash")), "second product")
+    visit(page, site, f"tags?tag=1&project={notes.key}")
+    go_to(page, "Tags")
+    go_to(page, "Quality", "How good")
+    switch_to(page, "Main")
+    expect(page).to_have_url(f"{site.url}/quality?run=1")
+
+    page.go_back()
+    expect(page.get_by_role("combobox", name="Run")).to_have_value("second product")
+    settle(page)
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Tags")
+    with page.context.expect_page() as opened:
+        page.get_by_test_id("stSidebarNav").get_by_text("Runs").click(button="middle")
+    sees(opened.value, "second product")
+    visit(page, site, "")
+    sees(page, "second product")
+
+
 def test_runs_opens_on_what_rose_the_audits_remainder_and_disputes(page, site, data):
     for name, crashes in (("last week", 2), ("this week", 40)):
         run = imported(

@@ -1,5 +1,6 @@
 import pytest
 
+from faithfulness.demo import samples
 from faithfulness.errors import JudgeError, UserError
 from faithfulness.library import tag_list
 from faithfulness.runs import check
@@ -27,7 +28,7 @@ def test_an_override_carries_over_to_a_paraphrase_at_once(project):
 
 
 def test_step_1_is_told_the_samples_kinds_and_never_the_feedback(project, model):
-    tag_list.import_tags(project, check.CHINESE_SHOWCASE.tags, only_new=True)
+    tag_list.import_tags(project, samples.CHINESE.tags, only_new=True)
     assert checked(project, DESIGN_CASE, "['关注列表', '功能优化', 'BUG']", "llm").score == 2 / 3
     [step_1] = [prompt_of(request) for request in model.requests if not feedback_of(request)]
     assert '"tag":"功能优化","kind":"type"' in step_1

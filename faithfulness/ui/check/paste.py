@@ -2,14 +2,17 @@
 
 import streamlit as st
 
+from faithfulness.demo import samples
 from faithfulness.domain import DEFAULT_QUESTION
 from faithfulness.errors import UserError
 from faithfulness.files.tag_cells import join_tags
 from faithfulness.i18n import _
 from faithfulness.judges.settings import JudgeSettings
-from faithfulness.library import tag_list
 from faithfulness.project import Project
 from faithfulness.runs import check
+from faithfulness.store.tags import ids_by_key
+from faithfulness.text import tag_key
+from faithfulness.ui import projects, session
 from faithfulness.ui.settings import model_form
 from faithfulness.ui.widgets import actions, inputs, links, loading, show
 from faithfulness.ui.widgets.actions import on
@@ -38,10 +41,8 @@ def draw(project: Project, judge: JudgeSettings, erasures: int) -> check.Checked
     return checked
 
 
-def try_sample(project: Project, sample: check.Showcase) -> None:
-    if not check.takes_samples(project):
-        raise UserError(_("This project now has tags of its own. Paste one of its rows."))
-    tag_list.import_tags(project, sample.tags, only_new=True)
+def try_sample(sample: samples.Showcase) -> None:
+    session.enter(samples.project_for(session.workspace(), sample).key)
     _fill(sample.feedback, [tag.name for tag in sample.tags])
     st.session_state["check now"] = True
 
@@ -75,6 +76,18 @@ def _drop_if_erased(project: Project, erasures: int) -> bool:
     return True
 
 
+def _bring_home() -> None:
+    """After a sample, a row with other tags is the user's own, and belongs in their project."""
+    state, project = st.session_state, session.project()
+    if project.key != samples.KEY:
+        return
+    typed = {name: state[name] for name in ("feedback", "tags")}
+    names = check.typed_row(project, *typed.values()).tags
+    if set(map(tag_key, names)) - project.read(ids_by_key).keys():
+        projects.leave_samples()
+        state.update(typed | {"check now": True})
+
+
 def _form(judge: JudgeSettings) -> tuple[bool, str, str, str]:
     with st.form("check", border=False), st.container(gap="xsmall"):
         left, right = st.columns([3, 2])
@@ -89,11 +102,12 @@ def _form(judge: JudgeSettings) -> tuple[bool, str, str, str]:
             _("Predicted tags"), key="tags", height=68, persist_state="session", placeholder=_("Editor, BUG")
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            pressed = st.form_submit_button(_("Check tags"), type="primary")
+            pressed = st.form_submit_button(_("Check tags"), type="primary", on_click=on(_bring_home))
             question = inputs.question(st.session_state.get("question", DEFAULT_QUESTION))
             if judge.asks_a_model:
                 show.text(
-                    _("Judged by {model} at {address}.", model=judge.model, address=judge.base_url), "quiet"
+                    _("Checks go to {model} at {address}.", model=judge.model, address=judge.base_url),
+                    "quiet",
                 )
             else:
                 show.text(
