@@ -34,7 +34,6 @@ VIEWS = (
     "state=outdated",
     "state=over limit",
     "state=audit",
-    "state=audited",
     "tag=1",
     "verdict=no",
     "verdict=unjudged",

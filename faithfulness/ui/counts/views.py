@@ -25,14 +25,13 @@ _LINES = 5
 def movers(found: Changes) -> None:
     show.text(digest.verdict(found), "quiet" if found.movers else "plain")
     if found.movers:
-        show.lines(
-            *(
-                [_flag(c), show.strong(tag_links.tag(c.now.tag)), digest.movement(c)]
-                for c in found.movers[:_MOVERS]
-            )
-        )
+        show.lines(*map(mover, found.movers[:_MOVERS]))
     if (left := len(found.movers) - _MOVERS) > 0:
         show.text(ngettext("{n} more is marked below.", "{n} more are marked below.", left), "quiet")
+
+
+def mover(change: Change) -> list[str]:
+    return [_flag(change), show.strong(tag_links.tag(change.now.tag)), digest.movement(change)]
 
 
 def table(project: Project, counts: TrueCounts, moved: Changes | None) -> None:
@@ -70,16 +69,7 @@ def table(project: Project, counts: TrueCounts, moved: Changes | None) -> None:
         )
 
     st.html(_STYLE)
-    body.html(
-        Markup(
-            '<div class="tf-table tf-counts" role="group" tabindex="0" aria-label="{}">'
-            "<table><tr>{}</tr>{}</table></div>"
-        ).format(
-            _("Counts"),
-            Markup("").join(map(Markup('<th scope="col">{}</th>').format, header)),
-            Markup("").join(map(line, page)),
-        )
-    )
+    body.html(show.framed(header, map(line, page), _("Counts"), "tf-counts"))
 
 
 def over_time(project: Project, counts: TrueCounts, moved: Changes | None) -> None:

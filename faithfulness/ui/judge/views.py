@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from faithfulness.errors import JudgeError
-from faithfulness.i18n import _, ngettext
+from faithfulness.i18n import _
 from faithfulness.project import Project
 from faithfulness.quality import trials, wording
 from faithfulness.runs import choosing
@@ -15,7 +15,7 @@ from faithfulness.stats.intervals import Estimate
 from faithfulness.store.runs import Run
 from faithfulness.text import shorten
 from faithfulness.ui import session
-from faithfulness.ui.widgets import actions, charts, inputs, show
+from faithfulness.ui.widgets import charts, inputs, show, trial_parts
 
 
 def agreement(columns: Mapping[str, Agreement]) -> None:
@@ -37,23 +37,20 @@ def agreement(columns: Mapping[str, Agreement]) -> None:
 def trial(project: Project, done: trials.Trial) -> None:
     with st.container(border=True, gap="xsmall"):
         show.text(wording.trial(done), "feedback")
-        show.text(f"{done.model or _('Local judge')} · {show.local_time(done.time)}", "quiet")
-        if done.unjudged:
-            show.notice(ngettext("{n} tag is unjudged.", "{n} tags are unjudged.", done.unjudged), "warning")
+        show.text(trial_parts.origin(done), "quiet")
+        trial_parts.unjudged(done)
         if done.outcomes:
             agreement({_("Without examples"): done.before, _("With examples"): done.after})
-        for title, outcomes in ((_("What was fixed"), done.fixed), (_("What broke"), done.broken)):
-            if described := trials.described(project, outcomes):
-                with st.expander(f"{title} ({len(described)})", type="compact"):
-                    rows = [(shorten(text, 200), tag, show.verdict(said)) for text, tag, said in described]
-                    show.table([_("Feedback"), _("Tag"), _("People")], rows, title)
+        for title, changed in trial_parts.changes(project, done):
+            with st.expander(f"{title} ({len(changed)})", type="compact"):
+                rows = [(shorten(text, 200), tag, show.verdict(said)) for text, tag, said in changed]
+                show.table([_("Feedback"), _("Tag"), _("People")], rows, title)
 
 
 def offer(project: Project, run: Run, *, again: bool) -> None:
     """Of a trial of the run's own judge."""
     job = trials.JOB, run.id
-    if project.jobs.running(job):
-        actions.wait_while(lambda: project.jobs.running(job), _("Judging the reviewed rows…"))
+    if trial_parts.under_way(project, job):
         return
     if not trials.can_run_trial(project, run.id):
         show.notice(trials.too_few())
@@ -70,12 +67,8 @@ def offer(project: Project, run: Run, *, again: bool) -> None:
         quoted = trials.quote(project, judge, run_id=run.id) if judge.asks_a_model else None
     if quoted:
         show.notice(quoted.in_advance)
-    st.button(
-        _("Test it again") if again else _("Test it now"),
-        type="secondary" if again else "primary",
-        on_click=actions.on(
-            project.jobs.start, job, partial(trials.run_trial, project, judge, run_id=run.id)
-        ),
+    trial_parts.start_button(
+        project, job, partial(trials.run_trial, project, judge, run_id=run.id), again=again
     )
 
 

@@ -44,13 +44,20 @@ def answer(quality: Quality) -> None:
 def _figure(headline: str, share: Share | None, footing: str) -> None:
     show.text(headline, "headline")
     if share:
-        st.html(show.range_bar(share))
+        st.html(_range_bar(share))
     show.text(footing)
+
+
+def _range_bar(share: Share) -> Markup:
+    return Markup(
+        '<div class="tf-track" role="img" aria-label="{}"><i style="left:{:.1%};width:{:.1%}"></i>'
+        '<b style="left:{:.1%}"></b></div>'
+    ).format(wording.interval(share), share.low, share.high - share.low, share.estimate)
 
 
 def _audited_rows(quality: Quality, tag_id: int | None = None) -> str:
     from_audit = quality.audited <= quality.audit.reviewed
-    return links.rows_address(quality.run.id, state="audited" if from_audit else "reviewed", tag=tag_id)
+    return links.rows_address(quality.run.id, state="audit" if from_audit else "reviewed", tag=tag_id)
 
 
 def next_steps(project: Project, quality: Quality) -> None:
@@ -141,7 +148,7 @@ def trend(found: Trend) -> None:
         for point in found.points:
             since, until = point.dates or (None, None)
             address = links.rows_address(
-                point.run_id, state="audited", column=found.column, since=since, until=until
+                point.run_id, state="audit", column=found.column, since=since, until=until
             )
             rows.append(
                 (show.anchor(point.label, address), show.share(point.precision, _("Too few reviews")))

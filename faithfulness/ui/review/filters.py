@@ -20,8 +20,6 @@ _LISTED_VALUES = 2_000
 
 def draw(project: Project, runs: Sequence[Run], as_table: bool) -> tuple[Run, desk.View]:
     """The audit's table holds only the rows that its figures rest on, since it shows the judge."""
-    if st.query_params.get("state") == "audited":
-        links.put("state", "audit")
     against = next((run for run in runs if run.id == links.number("against")), None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = links.pick_run(runs)

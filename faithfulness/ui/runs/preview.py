@@ -11,9 +11,9 @@ from faithfulness.library import unlisted_tags
 from faithfulness.library.unlisted_tags import Meaning, UnlistedTags
 from faithfulness.project import Project
 from faithfulness.runs.status import row_counts
-from faithfulness.store import settings
 from faithfulness.text import digest, shorten
 from faithfulness.ui import session
+from faithfulness.ui.runs import upload
 from faithfulness.ui.widgets import show
 
 _PREVIEWED = 4
@@ -66,7 +66,7 @@ def rows(file: RowFile) -> None:
 
 def unlisted(project: Project, file: RowFile, identity: str) -> dict[str, Meaning]:
     """Ask what the commonest tags that are not on the list mean."""
-    version = (id(file), project.read(settings.revision).without_reviews)
+    version = upload.reading(), project.revision().without_reviews
     if st.session_state.get("unlisted for") != version:
         st.session_state["unlisted"] = project.read(unlisted_tags.find, file.rows)
         st.session_state["unlisted for"] = version

@@ -12,6 +12,7 @@ from faithfulness.store.judgements import Again
 from faithfulness.store.runs import Run
 from faithfulness.text import shorten
 from faithfulness.ui import session
+from faithfulness.ui.runs import run_menus
 from faithfulness.ui.widgets import actions, links, loading, run_controls, show
 from faithfulness.ui.widgets.actions import on
 
@@ -35,9 +36,9 @@ def draw(project: Project, run: Run) -> None:
             st.space("stretch")
             if run.judge.asks_selectively and not going:
                 run_controls.judge_button(project, run, _("Ask about the rows that are doubtful now"), "all")
-            run_controls.export(project, run)
+            run_menus.export(project, run)
             if not going:
-                run_controls.more(project, run)
+                run_menus.more(project, run)
 
 
 def _summary(project: Project, status: Status) -> None:

@@ -77,6 +77,11 @@ def understood(project: Project, upload: Upload) -> RowFile | None:
     return read if isinstance(read, RowFile) else None
 
 
+def reading() -> object:
+    """Changes whenever `understood` gives other rows."""
+    return st.session_state["read for"]
+
+
 def forget() -> None:
     for key in ("read", "read for"):
         st.session_state.pop(key, None)

@@ -8,7 +8,8 @@ from faithfulness.quality import changes, digest
 from faithfulness.quality.scope import Scope
 from faithfulness.store import examples, queue
 from faithfulness.store.runs import Run
-from faithfulness.ui.widgets import audit_controls, links, show, tag_links
+from faithfulness.ui.counts.views import mover
+from faithfulness.ui.widgets import audit_controls, links, show
 
 _MOVERS = 4
 
@@ -29,14 +30,7 @@ def _movers(project: Project, run: Run) -> None:
     said = digest.verdict(found) if found else _("The next run will be compared with this one.")
     show.lines(
         [show.strong(run.name), show.quiet(said)],
-        *(
-            [
-                show.pill(digest.direction(change), "warning" if change.moved == "up" else "info"),
-                tag_links.tag(change.now.tag),
-                digest.movement(change),
-            ]
-            for change in (found.movers[:_MOVERS] if found else ())
-        ),
+        *map(mover, found.movers[:_MOVERS] if found else ()),
     )
     links.link("counts", _("See the counts"), run=run.id)
 

@@ -12,8 +12,8 @@ from faithfulness.library.drafting import Proposal
 from faithfulness.project import Project
 from faithfulness.store import examples
 from faithfulness.text import Language, shorten
-from faithfulness.ui.tags import drafts, rulebook, trial
-from faithfulness.ui.widgets import actions, links, show, tag_links
+from faithfulness.ui.tags import drafts, overview, rulebook, trial
+from faithfulness.ui.widgets import actions, show, tag_links
 from faithfulness.ui.widgets.actions import on
 
 _CONFUSIONS = 5
@@ -76,13 +76,7 @@ def _definition(project: Project, tag: Tag) -> None:
             st.form_submit_button(_("Save"), type="primary", on_click=on(save_form))
             st.form_submit_button(_("Test it first"), icon=":material/science:", on_click=on(test))
     trial.dialog(project, dialog, typed, tweaks.definition(tag, typed))
-    if outdated := project.read(examples.search, "outdated", tag_id=tag.id, limit=0)[1]:
-        label = ngettext(
-            "{n} review was made under an earlier definition: take another look",
-            "{n} reviews were made under an earlier definition: take another look",
-            outdated,
-        )
-        links.link("examples", label, "history", shelf="outdated", tag=tag.id)
+    overview.another_look(project.read(examples.search, "outdated", tag_id=tag.id, limit=0)[1], tag.id)
 
 
 def _confusion(tag: Tag, confusion: track_record.Confusion) -> None:

@@ -31,15 +31,8 @@ def draw(project: Project, entries: Sequence[tag_list.Entry], words: str) -> Non
         [(kind, b) for kind, each in kinds.items() for b in each], _PER_PAGE, f"tree {words}"
     )
     header = [_("Tag"), _("Rows"), _("Right"), _("Missed"), _("Examples"), _("Rules"), _("Lacks")]
-    table.html(
-        Markup(
-            '<div class="tf-table tf-tree" role="group" tabindex="0" aria-label="{}"><table><tr>{}</tr>{}</table></div>'
-        ).format(
-            _("Tags"),
-            Markup("").join(map(Markup('<th scope="col">{}</th>').format, header)),
-            Markup("").join(_rows(project, {entry.tag.id: entry for entry in entries}, shown)),
-        )
-    )
+    rows = _rows(project, {entry.tag.id: entry for entry in entries}, shown)
+    table.html(show.framed(header, rows, _("Tags"), "tf-tree"))
     show.text(
         _("“Right” and “Missed” count reviews, which favour the hard rows. Quality has estimates."), "quiet"
     )
@@ -54,13 +47,17 @@ def out_of_date(project: Project) -> None:
                     _("The run {name} was judged under an earlier definition.", name=run.name), "warning"
                 )
                 run_controls.judge_button(project, run, _("Judge these again"), "outdated")
-    if stale_reviews:
+    another_look(stale_reviews)
+
+
+def another_look(outdated: int, tag_id: int | None = None) -> None:
+    if outdated:
         label = ngettext(
             "{n} review was made under an earlier definition: take another look",
             "{n} reviews were made under an earlier definition: take another look",
-            stale_reviews,
+            outdated,
         )
-        links.link("examples", label, "history", shelf="outdated")
+        links.link("examples", label, "history", shelf="outdated", tag=tag_id)
 
 
 def _rows(

@@ -1,7 +1,6 @@
 """Fields that more than one page asks for."""
 
 import math
-from collections.abc import Callable
 
 import streamlit as st
 
@@ -9,7 +8,6 @@ from faithfulness.domain import DEFAULT_QUESTION
 from faithfulness.i18n import _
 from faithfulness.judges import settings
 from faithfulness.ui import session
-from faithfulness.ui.widgets import actions
 
 FILE_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl", "ndjson"]
 
@@ -64,13 +62,3 @@ def max_cost(given: float | None = None, key: str = "spending limit") -> float |
     with st.container(width=220):
         limit = dollars(_("Spending limit in dollars"), given, key, _("No limit"), help)
     return math.inf if limit is None and given is not None else limit
-
-
-def file(label: str, take: Callable[[bytes, str], str]) -> None:
-    """A file field that hands its file's bytes and name to `take`, and shows any message that comes back."""
-
-    def uploaded() -> None:
-        if (file := st.session_state[label]) and (message := take(file.getvalue(), file.name)):
-            actions.tell(message)
-
-    st.file_uploader(label, type=FILE_TYPES, key=label, on_change=actions.on(uploaded))

@@ -76,12 +76,16 @@ def busy(message: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], caption: str) -> None:
-    body = _each("<tr>{}</tr>", (_each("<td>{}</td>", row) for row in rows))
     st.html(
-        Markup(
-            '<div class="tf-table" role="group" tabindex="0" aria-label="{}"><table><tr>{}</tr>{}</table></div>'
-        ).format(caption, _each('<th scope="col">{}</th>', header), body)
+        framed(header, (Markup("<tr>{}</tr>").format(_each("<td>{}</td>", row)) for row in rows), caption)
     )
+
+
+def framed(header: Sequence[str], rows: Iterable[Markup], caption: str, style: str = "") -> Markup:
+    """A table around rows that are HTML already. `style` is one more class for it."""
+    return Markup(
+        '<div class="tf-table {}" role="group" tabindex="0" aria-label="{}"><table><tr>{}</tr>{}</table></div>'
+    ).format(style, caption, _each('<th scope="col">{}</th>', header), Markup("").join(rows))
 
 
 def strong(words: str) -> Markup:
@@ -119,15 +123,6 @@ def share(estimate: Estimate | None, otherwise: str = "–") -> Markup:
     return Markup('<span class="tf-figure">{} {}</span>').format(
         strong(percent(estimate.estimate)), quiet(f"({wording.interval(estimate)})")
     )
-
-
-def range_bar(estimate: Estimate | None) -> Markup:
-    if estimate is None:
-        return Markup("")
-    return Markup(
-        '<div class="tf-track" role="img" aria-label="{}"><i style="left:{:.1%};width:{:.1%}"></i>'
-        '<b style="left:{:.1%}"></b></div>'
-    ).format(wording.interval(estimate), estimate.low, estimate.high - estimate.low, estimate.estimate)
 
 
 def local_time(moment: str) -> str:
