@@ -30,15 +30,15 @@ WHOLE = 10**6
 SIZES = (
     (0, 80, 0.3, 2),
     (1, 60, 0.3, 0.4),
-    (10, 50, 0.6, 0.06),
-    (30, 12, 0.3, 0.12),
+    (10, 50, 0.6, 0.3),
+    (30, 12, 0.3, 0.6),
     (100, 4, 0.3, 0),
     (300, 2, 0.3, 0),
     (WHOLE, 1, 2, 0),
 )
 PLANTED = 0.3
 KAPPA_WEIGHT = 2
-LENIENCE = 1.5  # In a run of a few rows, rejecting a right tag costs more than passing a wrong one.
+LENIENCE = 2  # In a run of a few rows, rejecting a right tag costs more than passing a wrong one.
 
 
 class Sampled(NamedTuple):

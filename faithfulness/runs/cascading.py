@@ -1,7 +1,5 @@
 """What a project knows of a model's verdicts on a run."""
 
-from functools import partial
-
 from faithfulness.domain import Case
 from faithfulness.judges.base import Teaching
 from faithfulness.judges.cascade import RunSoFar
@@ -19,7 +17,7 @@ def run_so_far(project: Project, run_id: int | None, teaching: Teaching) -> RunS
             len(ids),
             judgements.cases(db, run_id, reference.own_sample(ids), teaching.by_id),
             weighing(project, run_id, teaching),
-            partial(project.read, judgements.model_answers, run_id),
+            lambda cases: project.read(judgements.model_answers, run_id, cases),
         )
 
 

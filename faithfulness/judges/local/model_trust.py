@@ -6,9 +6,10 @@ import numpy as np
 
 from faithfulness.judges.local.likeness import Flags, Floats
 
-_SHIFTS = np.linspace(0, 5, 51)  # Never below 0: a poor model is ignored, and not contradicted.
-_EXPECTED = 2.0  # Before any review, the model's word stands unless the evidence is strongly against it.
-_SPREAD = 1.2
+_SHIFTS = np.linspace(0, 7, 71)  # Never below 0: a poor model is ignored, and not contradicted.
+# A model is taken to be either about as fallible as a tagger, or nearly always right. Until reviews tell which,
+# its word stands against all but the strongest evidence.
+_PRIOR = np.logaddexp(-(((_SHIFTS - 1.2) / 0.8) ** 2) / 2, -(((_SHIFTS - 5) / 0.8) ** 2) / 2)
 
 
 class ModelTrust:
@@ -22,7 +23,7 @@ class ModelTrust:
         np.add.at(
             own, (np.array([self._row[key] for key in keys], np.intp), said_yes.astype(np.intp)), likelihoods
         )
-        posterior = own.sum(0) - own - ((_SHIFTS - _EXPECTED) / _SPREAD) ** 2 / 2
+        posterior = own.sum(0) - own + _PRIOR
         posterior = np.exp(posterior - posterior.max(2, keepdims=True))
         self._shifts = posterior @ _SHIFTS / posterior.sum(2) * [-1, 1]
 

@@ -19,7 +19,6 @@ from faithfulness.text import language_of
 
 _SETTLING_VOTES = 0.5
 _LIKELY_RIVAL = 0.2
-_BEYOND_A_LEAN = 0.35
 _SHOWN = 3
 
 
@@ -52,10 +51,8 @@ def judged(weigher: Weigher, cases: Sequence[Case], opinions: Opinions) -> list[
         ):
             probability, alike = float(probabilities[column]), similar[row, column]
             verdict = verdict_for(probability)
-            cannot_tell = not (
-                settled[verdict == "yes"]
-                or sum(weight for weight, _ in alike) >= _SETTLING_VOTES
-                or abs(probability - 0.5) > _BEYOND_A_LEAN
+            cannot_tell = (
+                not settled[verdict == "yes"] and sum(weight for weight, _ in alike) < _SETTLING_VOTES
             )
             examples = [example for _, example in alike[:_SHOWN]]
             rival = None
