@@ -21,10 +21,12 @@ def reviews() -> None:
 )
 def import_reviews(file: Path, reviewer: str) -> None:
     """Columns: feedback, then tag and verdict, or right_tags. Optionally reason and reviewer."""
-    from faithfulness.review import review_file
+    from faithfulness.review import review_file, reviewers
 
     with project_to_write() as project:
-        receipt = review_file.take(project, contents(file), file.name, reviewer.strip())
+        data = contents(file)
+        whose = reviewer.strip() or reviewers.of_file(project, file, data)
+        receipt = review_file.take(project, data, file.name, whose)
         say("\n".join([f"{receipt.read:,} reviews read, {receipt.new:,} new.", *receipt.remarks]))
 
 

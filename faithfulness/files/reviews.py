@@ -1,7 +1,7 @@
 """Reviews as a file."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PureWindowsPath
@@ -9,11 +9,12 @@ from pathlib import PureWindowsPath
 from faithfulness.domain import ExampleState, Replaces, Review, RightTags
 from faithfulness.errors import UserError
 from faithfulness.files.cells import storable, yes_or_no
-from faithfulness.files.column_names import FEEDBACK, matching
+from faithfulness.files.column_names import FEEDBACK, TITLE, matching, name_key
 from faithfulness.files.dates import DateColumn
 from faithfulness.files.fields import as_fields
+from faithfulness.files.rows import titled
 from faithfulness.files.structure import structure
-from faithfulness.files.table import read_table
+from faithfulness.files.table import Table, read_table
 from faithfulness.files.tag_cells import count_tags, parse_tags, split_names, tag_name
 from faithfulness.files.writing import Cell, json_line
 from faithfulness.i18n import _
@@ -55,13 +56,17 @@ _REPLACES: dict[str, Replaces] = {"all": "all", "none": "none"}
 
 
 def read_reviews(
-    data: bytes, name: str, known: Collection[str] = (), reviewer: str = ""
+    data: bytes,
+    name: str,
+    known: Collection[str] = (),
+    reviewer: str = "",
+    stored: Callable[[list[str]], Sized] = lambda texts: (),
 ) -> list[Review | RightTags]:
     """A line holds a tag and its verdict, or all the right tags. One that names nobody is `reviewer`'s, or the file's.
 
-    `known` is as for `parse_tags`.
+    `known` is as for `parse_tags`. `stored` picks out the texts that the project holds.
     """
-    found = read_table(data, name, _fit)
+    found = _with_titles(read_table(data, name, _fit), stored)
     takes_complete = bool(matching(found.header, _FIELDS["right_tags"]))
     takes_verdicts = bool(matching(found.header, _FIELDS["verdict"]))
     table = as_fields(found, _FIELDS, ["feedback"] if takes_complete else ["feedback", "tag", "verdict"])
@@ -109,6 +114,23 @@ def _cell(review: Review | RightTags, field: str) -> Cell:
     if field == "later_tags":
         return json_line(value).strip() if value else None
     return list(value) if isinstance(value, tuple) else value
+
+
+def _with_titles(table: Table, stored: Callable[[list[str]], Sized]) -> Table:
+    """A title is joined to its body as in a run, unless the runs were made of the bodies alone."""
+    found = matching(table.header, FEEDBACK)
+    if sorted(map(name_key, found)) == ["description", "summary"]:
+        found.sort(key=name_key, reverse=True)
+    elif len(found) == 1 and (titles := matching([c for c in table.header if c not in found], TITLE)):
+        found.insert(0, titles[0])
+    else:
+        return table
+    title, body = map(table.header.index, found)
+    bodies = [cells[body] for _number, cells in table.lines]
+    joined = [titled(cells[title], cells[body]) for _number, cells in table.lines]
+    texts = max(joined, bodies, key=lambda each: len(stored(each)))
+    lines = [(number, [text, *cells]) for text, (number, cells) in zip(texts, table.lines, strict=True)]
+    return replace(table, header=("feedback", *("" if c in found else c for c in table.header)), lines=lines)
 
 
 def _later_tags(cell: str) -> tuple[str, ...]:

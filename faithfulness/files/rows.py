@@ -141,6 +141,14 @@ def _rows(table: Table, columns: ColumnsUsed, sample: Sample) -> tuple[list[Row]
     return rows, tuple(unreadable)
 
 
+def titled(title: str, body: str) -> str:
+    if not body.strip():
+        return title
+    # Where a user gives no title, tools make one from the body's first words.
+    repeats = body.lstrip().startswith(title.strip().rstrip(".…"))
+    return body if repeats else f"{title}\n{body}"
+
+
 def _feedback_reader(names: Sequence[str], sample: Sample) -> Callable[[Cells], str]:
     sources = [sample.sources[name] for name in names]
     listed = bool(matching(names, [CONTEXTS]))  # ragas keeps the feedback in a list.
@@ -149,11 +157,7 @@ def _feedback_reader(names: Sequence[str], sample: Sample) -> Callable[[Cells], 
         whole = ""
         for source in sources:
             text = _text(source, cells, listed)
-            if not text.strip():
-                continue
-            # Where a user gives no title, tools make one from the body's first words.
-            repeats = not whole or text.lstrip().startswith(whole.strip().rstrip(".…"))
-            whole = text if repeats else f"{whole}\n{text}"
+            whole = titled(whole, text)
         return whole
 
     return read

@@ -9,6 +9,7 @@ from faithfulness.store import Database, feedback
 from faithfulness.store.tallies import Decided
 
 _LISTED = 6
+_Pair = tuple[Tag | None, Tag | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +30,28 @@ def among(db: Database, decided: Sequence[Decided], tag_list: Mapping[int, Tag])
             wrong[d.feedback_id].append(tag_list[d.tag_id])
         elif not d.predicted and d.verdict == "yes":
             missed[d.feedback_id].append(tag_list[d.tag_id])
-    found = defaultdict(list)
-    for id in sorted({*wrong, *missed}):
-        for pair in _paired(wrong[id], missed[id]):
-            found[pair].append(id)
-    commonest = sorted(found.items(), key=lambda item: -len(item[1]))[:_LISTED]
+    made = [(id, pair) for id in sorted({*wrong, *missed}) for pair in _paired(wrong[id], missed[id])]
+    commonest = _commonest(made)
     texts = feedback.texts(db, (ids[0] for _pair, ids in commonest))
     return [Mistake(*pair, ids, texts[ids[0]]) for pair, ids in commonest]
 
 
-def _paired(wrong: Sequence[Tag], missed: Sequence[Tag]) -> Iterator[tuple[Tag | None, Tag | None]]:
+def _commonest(made: Sequence[tuple[int, _Pair]]) -> list[tuple[_Pair, list[int]]]:
+    """A swap too rare to be listed counts as a wrong tag and a missed one, so that their counts are whole."""
+    swaps = {pair for _id, pair in made if all(pair)}
+    while True:
+        found = defaultdict(list)
+        for id, pair in made:
+            for each in [pair] if pair in swaps else [(pair[0], None), (None, pair[1])]:
+                if any(each):
+                    found[each].append(id)
+        commonest = sorted(found.items(), key=lambda item: -len(item[1]))[:_LISTED]
+        if swaps <= (listed := {pair for pair, _ids in commonest}):
+            return commonest
+        swaps &= listed
+
+
+def _paired(wrong: Sequence[Tag], missed: Sequence[Tag]) -> Iterator[_Pair]:
     """A missed tag stands in for a wrong one of its kind."""
     left = list(wrong)
     for right in missed:

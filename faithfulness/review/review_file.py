@@ -1,6 +1,7 @@
 """Importing a file of reviews, and saying what came of it."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from faithfulness.domain import Review, RightTags, Verdict
@@ -25,7 +26,8 @@ class Receipt(NamedTuple):
 
 def take(project: Project, data: bytes, name: str, reviewer: str = "") -> Receipt:
     """`reviewer` is credited with the lines that name nobody. By default, the file is."""
-    given = read_reviews(data, name, project.read(tags.ids_by_key), reviewer)
+    stored = partial(project.read, feedback.ids)
+    given = read_reviews(data, name, project.read(tags.ids_by_key), reviewer, stored)
     with project.reading() as db:
         before, listed = _verdicts(db, given), tags.by_id(db)
     new = import_reviews(project, given)
@@ -93,7 +95,16 @@ def _audit_left(db: Database, ids: set[int]) -> Iterable[str]:
     drawn = ((run, audits.rows(db, run.id)) for run in every)
     for run, rows in drawn:
         left = [row.number for row in rows if not row.reviewed]
-        if left and (run is every[0] or any(row.feedback_id in ids for row in rows)):
+        if not (left and (run is every[0] or any(row.feedback_id in ids for row in rows))):
+            continue
+        if disputed := {row.number for row in rows if row.disputed}:
+            yield ngettext(
+                "The audit of {run} waits until a dispute on {n} row is settled.",
+                "The audit of {run} waits until the disputes on {n} rows are settled.",
+                len(disputed),
+                run=run.name,
+            )
+        if left := [number for number in left if number not in disputed]:
             yield ngettext(
                 "The audit of {run} still lacks {n} row: {ids}",
                 "The audit of {run} still lacks {n} rows: {ids}",
@@ -101,7 +112,7 @@ def _audit_left(db: Database, ids: set[int]) -> Iterable[str]:
                 run=run.name,
                 ids=_some([f"{row.id}: {row.feedback}" for row in runs.rows(db, run.id, left[: _NAMED + 1])]),
             )
-            return
+        return
 
 
 def _some(texts: Sequence[str]) -> str:

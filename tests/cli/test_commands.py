@@ -199,3 +199,16 @@ def test_a_spending_limit_needs_a_price_and_outlasts_its_command(model, monkeypa
     assert not model.requests
     run("judge week.csv --judge llm --max-cost inf")
     assert "no requests and no cost" in run("judge week.csv --judge llm --estimate").stdout
+
+
+def test_review_files_of_one_name_are_told_apart_by_their_folders():
+    def bring(folder, verdict):
+        Path(folder).mkdir(exist_ok=True)
+        Path(folder, "reviews.csv").write_text(f"feedback,tag,verdict\nslow,BUG,{verdict}")
+        run(f"reviews import {folder}/reviews.csv")
+        return {review["reviewer"]: review["verdict"] for review in lines(run("reviews export"))}
+
+    assert bring("first", "yes") == bring("copy", "yes") == {"reviews.csv": "yes"}
+    assert bring("second", "no") == {"reviews.csv": "yes", "second/reviews.csv": "no"}
+    assert bring("first", "no") == {"reviews.csv": "no", "second/reviews.csv": "no"}
+    assert bring("second", "yes") == {"reviews.csv": "no", "second/reviews.csv": "yes"}

@@ -106,6 +106,17 @@ def test_added_tags_show_confusions_and_misses(project):
     assert list(map(advice.mistake, found.mistakes)) == ["BUG, should be Wish", "Search was missed"]
 
 
+def test_a_wrong_tag_is_counted_whole_when_its_swaps_are_too_rare_to_list(project):
+    run = imported(project, rows_of(*((f"row {n}", "BUG") for n in range(12))))
+    for n in range(12):
+        review(project, f"row {n}", "BUG", "no")
+        if n > 3:
+            review(project, f"row {n}", f"Other {n}", "yes", added=True)
+    found = precision.of_run(project, run.id).mistakes
+    assert advice.mistake(found[0]) == "BUG does not belong"
+    assert sum(len(mistake.feedback_ids) for mistake in found if mistake.wrong) == 12
+
+
 def test_the_html_report_quotes_as_text_and_fetches_nothing(project):
     run = imported(project, rows_of(*((f"<img/src=x> {4 * n + 1}", "BUG") for n in range(30))), "<script>")
     label(project, audit.draw(project, run.id, 30))

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from faithfulness.files.reviews import review_records
+from faithfulness.files.rows import read_rows
 from faithfulness.quality import audit
 from faithfulness.review import review_file, reviewing
 from faithfulness.store import reviews, tags
@@ -50,6 +51,26 @@ def test_a_second_download_corrects_the_first_and_says_so(project):
 def test_two_peoples_files_of_one_name_dispute(project):
     take(project, "slow,BUG,yes", reviewer="first")
     assert take(project, "slow,BUG,no", reviewer="second").remarks == ["1 tag is now disputed."]
+
+
+def test_a_disputed_audit_row_is_not_called_lacking(project, run):
+    audit.draw(project, run.id, 2)
+    take(project, "slow,BUG,yes", "It won't open,Editor; BUG,yes", reviewer="first")
+    assert take(project, "slow,BUG,no", reviewer="second").remarks == [
+        "1 tag is now disputed.",
+        "The audit of run waits until a dispute on 1 row is settled.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("columns", "chosen"), [("title,body", ()), ("Summary,Description", ()), ("title,body", ["body"])]
+)
+def test_a_title_and_a_body_match_the_run_that_was_made_of_them(project, columns, chosen):
+    lines = ["Crash,It shuts at once,BUG", ",No title,BUG", "It hangs…,It hangs for ever,BUG"]
+    rows = read_rows("\n".join([f"{columns},tags", *lines]).encode(), "week.csv", feedback=chosen).rows
+    imported(project, rows, "titled")
+    assert take(project, *lines, header=f"{columns},right_tags") == (3, 3, [])
+    assert taught(project) == {(row.feedback, "BUG"): "yes" for row in rows}
 
 
 def test_what_matched_nothing_and_what_the_audit_lacks_are_named(project, run):
