@@ -8,7 +8,7 @@ from faithfulness.domain import Tag
 from faithfulness.errors import UserError
 from faithfulness.files.tag_list import TagFile
 from faithfulness.i18n import _
-from faithfulness.library import tag_import
+from faithfulness.library import tag_import, track_record
 from faithfulness.library.tag_saving import overlaid, save_tag
 from faithfulness.project import Project
 from faithfulness.store import Database, examples, judgements, reviews, rules, runs, tags
@@ -27,12 +27,8 @@ class Entry:
 def entries(project: Project) -> list[Entry]:
     """The busiest first."""
     with project.reading() as db:
-        tag_list, uses, proposed, coverage = (
-            tags.by_id(db),
-            tags.uses(db),
-            tags.proposed_kinds(db),
-            examples.coverage(db),
-        )
+        tag_list, uses = tags.by_id(db), track_record.uses(project, db)
+        proposed, coverage = tags.proposed_kinds(db), examples.coverage(db)
     found = [
         Entry(tag, uses.get(id, 0), proposed.get(id, ""), *coverage.get(id, (0, 0)))
         for id, tag in tag_list.items()

@@ -60,7 +60,13 @@ def slips(wrong: Sequence[Tag], missed: Sequence[Tag], found: Sequence[Tag]) -> 
 def of_project(project: Project) -> TrackRecord:
     with project.reading() as db:
         version = settings.revision(db), runs.ids(db)
-        return project.cache.get("track record", version, lambda: _count(db))
+        return project.cache.get("track record", version, lambda: _count(db, uses(project, db)))
+
+
+def uses(project: Project, db: Database) -> Mapping[int, int]:
+    """Counting them reads every run, and no review changes them."""
+    version = settings.revision(db).without_reviews, runs.ids(db)
+    return project.cache.get("uses", version, lambda: tags.uses(db))
 
 
 def confusions(project: Project, tag: Tag, most: int) -> list[Confusion]:
@@ -80,7 +86,7 @@ def confusions(project: Project, tag: Tag, most: int) -> list[Confusion]:
     return found
 
 
-def _count(db: Database) -> TrackRecord:
+def _count(db: Database, rows: Mapping[int, int]) -> TrackRecord:
     tag_list = tags.by_id(db)
     wrong, missed, found = (defaultdict[int, list[Tag]](list) for _each in range(3))
     for feedback_id, tag_id, verdict, predicted in examples.against_the_tagger(db):
@@ -93,7 +99,7 @@ def _count(db: Database) -> TrackRecord:
         for slip in slips(wrong[id], missed[id], found[id]):
             if slip.wrong and slip.right:
                 pairs[slip.wrong.id, slip.right.id].append(id)
-    return TrackRecord(tags.uses(db), _tally(found), _tally(wrong), _tally(missed), dict(pairs))
+    return TrackRecord(rows, _tally(found), _tally(wrong), _tally(missed), dict(pairs))
 
 
 def _tally(by_feedback: Mapping[int, Sequence[Tag]]) -> Counter[int]:

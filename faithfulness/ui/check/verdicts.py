@@ -12,7 +12,7 @@ from faithfulness.store import tags
 from faithfulness.store.judgements import SavedJudgement
 from faithfulness.text import shorten
 from faithfulness.ui.check import controls, paste
-from faithfulness.ui.widgets import history, links, opinions, show
+from faithfulness.ui.widgets import history, opinions, show, tag_links
 from faithfulness.ui.widgets.actions import on
 
 
@@ -66,10 +66,6 @@ def draw(project: Project, checked: check.Checked, judge: JudgeSettings) -> None
             )
 
 
-def _tag_link(name: str, tag_id: int) -> str:
-    return show.anchor(name, links.address("tags", tag=tag_id))
-
-
 def _opinions(project: Project, result: TagResult) -> None:
     """The verdict that counts. Once people have spoken, the judge's own stands beside theirs."""
     judgement, people = result.judgement, result.decision.reviews if result.decision else ()
@@ -79,7 +75,7 @@ def _opinions(project: Project, result: TagResult) -> None:
         [
             show.pill(opinions.lean(result.verdict), "warning") if lean else show.verdict(result.verdict),
             *(show.pill(note, "warning") for note in notes),
-            show.strong(_tag_link(result.tag.name, result.tag.id)),
+            show.strong(tag_links.aside(result.tag.name, result.tag.id)),
             show.quiet(result.statement),
         ]
     ]
@@ -91,7 +87,9 @@ def _opinions(project: Project, result: TagResult) -> None:
         better = judgement.better_tag and project.read(tags.owner_of, judgement.better_tag)
         rows.append(
             [
-                show.opinion(_("Fits better:"), _tag_link(judgement.better_tag, better)) if better else "",
+                show.opinion(_("Fits better:"), tag_links.aside(judgement.better_tag, better))
+                if better
+                else "",
                 show.quiet(dissent) if (dissent := opinions.dissent(result)) else "",
             ]
         )
@@ -106,7 +104,9 @@ def _opinions(project: Project, result: TagResult) -> None:
 def _what_would_help(case: CaseResult, judge: JudgeSettings) -> None:
     if not (leans := [result for result in case.tags if opinions.is_a_lean(result)]):
         return
-    undefined = [_tag_link(result.tag.name, result.tag.id) for result in leans if not result.tag.definition]
+    undefined = [
+        tag_links.aside(result.tag.name, result.tag.id) for result in leans if not result.tag.definition
+    ]
     with st.container(horizontal=True, vertical_alignment="center"):
         show.lines(
             [_("The judge has too little to go on. Confirm or override, and it learns for rows like this.")],
@@ -126,7 +126,12 @@ def _evidence(project: Project, judgement: SavedJudgement) -> None:
             show.lines(*([show.opinion(_("Rule"), "") + rule.text] for rule in rules))
         if examples:
             rows = [
-                (shorten(e.feedback, 300), _tag_link(e.tag.name, e.tag.id), show.verdict(e.verdict), e.reason)
+                (
+                    shorten(e.feedback, 300),
+                    tag_links.aside(e.tag.name, e.tag.id),
+                    show.verdict(e.verdict),
+                    e.reason,
+                )
                 for e in examples
             ]
             show.table([_("Feedback"), _("Tag"), _("Verdict"), _("Reason")], rows, _("Examples"))

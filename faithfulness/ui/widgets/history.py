@@ -3,7 +3,7 @@
 from faithfulness.i18n import _
 from faithfulness.project import Project
 from faithfulness.review import reviewing
-from faithfulness.ui.widgets import links, show
+from faithfulness.ui.widgets import show, tag_links
 
 
 def draw(project: Project, feedback_id: int) -> None:
@@ -18,7 +18,7 @@ def draw(project: Project, feedback_id: int) -> None:
             (
                 show.local_time(event.time),
                 event.who or _("Local judge"),
-                show.anchor(event.tag, links.address("tags", tag=event.tag_id)),
+                tag_links.aside(event.tag, event.tag_id),
                 ("" if event.withdraws else show.verdict(event.verdict) + " ") + show.quiet(note(event)),
                 event.reason,
             )

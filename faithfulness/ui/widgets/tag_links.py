@@ -1,9 +1,9 @@
-"""Links to a tag's page that open in this tab, and keep its session. `history.js` follows them."""
+"""Links to a tag's page. `history.js` follows those that open in this tab, so that it keeps its session."""
 
 from markupsafe import Markup
 
 from faithfulness.domain import Tag
-from faithfulness.ui.widgets import links
+from faithfulness.ui.widgets import links, show
 
 
 def to(words: str, **params: object) -> Markup:
@@ -12,3 +12,8 @@ def to(words: str, **params: object) -> Markup:
 
 def tag(target: Tag) -> Markup:
     return to(target.name, tag=target.id)
+
+
+def aside(name: str, tag_id: int) -> Markup:
+    """In a new tab, so that the review in hand stays on screen."""
+    return show.anchor(name, links.address("tags", tag=tag_id))
