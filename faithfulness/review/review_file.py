@@ -1,7 +1,6 @@
 """Importing a file of reviews, and saying what came of it."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from faithfulness.domain import Review, RightTags, Verdict
@@ -26,8 +25,8 @@ class Receipt(NamedTuple):
 
 def take(project: Project, data: bytes, name: str, reviewer: str = "") -> Receipt:
     """`reviewer` is credited with the lines that name nobody. By default, the file is."""
-    stored = partial(project.read, feedback.ids)
-    given = read_reviews(data, name, project.read(tags.ids_by_key), reviewer, stored)
+    known = project.read(tags.ids_by_key)
+    given = read_reviews(data, name, known, reviewer, lambda texts: project.read(feedback.ids, texts))
     with project.reading() as db:
         before, listed = _verdicts(db, given), tags.by_id(db)
     new = import_reviews(project, given)
