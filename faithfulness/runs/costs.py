@@ -41,11 +41,14 @@ class Quote:
                 "{model} has already answered these rows, so expect no requests and no cost.",
                 model=self.endpoint.model,
             )
+        return f"{self.destination} {_('Expect about: {use}', use=_use(self))}"
+
+    @property
+    def destination(self) -> str:
         return _(
-            "The feedback and the examples will be sent to {model} at {address}. Expect about: {use}",
+            "The feedback and the examples will be sent to {model} at {address}.",
             model=self.endpoint.model,
             address=self.endpoint.base_url,
-            use=_use(self),
         )
 
     @property

@@ -2,7 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
+from faithfulness.domain import RightTags
 from faithfulness.quality import audit
+from faithfulness.review.review_import import import_reviews
 from faithfulness.workspace import Workspace
 from tests.browser.steps import button, go_to, sees, settle, visit
 from tests.support import imported, review, rows_of
@@ -95,3 +97,20 @@ def test_runs_opens_on_what_rose_the_audits_remainder_and_disputes(page, site, d
     sees(page, "30 rows left")
     page.get_by_text("Settle 1 dispute").click()
     sees(page, "last week 0")
+
+
+def test_runs_says_that_an_audit_is_finished_and_asks_for_none_of_the_same_rows(page, site, data):
+    run = imported(data, rows_of(*((f"row {n}", "BUG") for n in range(60))), "old")
+    sample = audit.draw(data, run.id, 30)
+    visit(page, site, "runs")
+    sees(page, "No figure from its audit yet")
+    import_reviews(data, [RightTags(row.feedback, row.tags) for row in sample])
+    visit(page, site, "runs")
+    sees(page, "The audit of 30 rows is finished.")
+
+    imported(data, rows_of(*((f"row {n}", "BUG,Wish") for n in range(60))), "new")
+    visit(page, site, "runs")
+    sees(page, "new holds the same feedback as old.")
+    sees(page, "Earlier reviews of these rows stand in for an audit.")
+    page.get_by_text("Compare them").click()
+    expect(page).to_have_url(re.compile("compare.*against=1"))

@@ -100,7 +100,7 @@ def test_a_model_is_costed_then_tried_and_its_failures_are_retried(page, site, l
     expect(page.get_by_role("radio", name="Every row")).to_be_checked()
     sees(page, "Every row")
     expect(page.get_by_text("will be sent to")).to_contain_text(llm.base_url)
-    expect(page.get_by_text("will be sent to")).to_contain_text("$")
+    expect(page.get_by_text("tokens in").last).to_contain_text("$")
     assert llm.requests == []
 
     button(page, "Try 20 rows first").click()

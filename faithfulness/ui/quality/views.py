@@ -29,6 +29,8 @@ def answer(quality: Quality) -> None:
             show.text(
                 _("{count} reviewed tags were right (precision).", count=advice.behind(precision)), "quiet"
             )
+            if precision.trials and abs(precision.estimate - precision.hits / precision.trials) >= 0.01:
+                show.text(_("The figure also weighs what the judge sees in the other rows."), "quiet")
         with found, st.container(gap="xsmall"):
             _figure(advice.recall_headline(quality), recall, advice.recall_footing(quality))
             if recall:
@@ -122,7 +124,12 @@ def by_tag(quality: Quality) -> None:
         )
     if unscored := len(quality.by_tag) - len(quality.scored):
         show.text(
-            ngettext("No audit has met {n} more tag.", "No audit has met {n} more tags.", unscored), "quiet"
+            ngettext(
+                "{n} other tag has not come up in any audit.",
+                "{n} other tags have not come up in any audit.",
+                unscored,
+            ),
+            "quiet",
         )
 
 

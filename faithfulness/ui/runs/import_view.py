@@ -46,7 +46,7 @@ def draw(project: Project) -> None:
     with cost:
         judge, quoted = _chosen(project, judge, read.rows, name, question)
         if quoted:
-            show.notice(quoted.in_advance)
+            show.notice(quoted.destination if quoted.usage.requests else quoted.in_advance)
         else:
             show.text(_("The local judge will judge them. Nothing leaves this machine."), "quiet")
 

@@ -7,7 +7,7 @@ from faithfulness.project import Project
 from faithfulness.quality import precision
 from faithfulness.runs import catalogue, costs, judging
 from faithfulness.runs.status import Status, is_going, of_run, progress, row_counts
-from faithfulness.store import queue, runs
+from faithfulness.store import audits, queue, runs
 from faithfulness.store.judgements import Again
 from faithfulness.store.runs import Run
 from faithfulness.text import shorten
@@ -66,8 +66,11 @@ def _summary(project: Project, status: Status) -> None:
 
 
 def _quality(project: Project, run: Run) -> str:
-    found = precision.overall(project, run)
-    return show.share(found) + " " + _("of the tags are right") if found else show.quiet(_("Not audited"))
+    if found := precision.overall(project, run):
+        return show.share(found) + " " + _("of the tags are right")
+    return show.quiet(
+        _("No figure from its audit yet") if project.read(audits.drawn, run.id) else _("Not audited")
+    )
 
 
 def _state(status: Status) -> str:

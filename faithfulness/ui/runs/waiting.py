@@ -4,9 +4,9 @@ import streamlit as st
 
 from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
-from faithfulness.quality import changes, digest
+from faithfulness.quality import changes, digest, precision, succession
 from faithfulness.quality.scope import Scope
-from faithfulness.store import examples, queue
+from faithfulness.store import examples, queue, runs
 from faithfulness.store.runs import Run
 from faithfulness.ui.counts.views import mover
 from faithfulness.ui.widgets import audit_controls, links, show
@@ -17,11 +17,22 @@ _MOVERS = 4
 def draw(project: Project, run: Run) -> None:
     moved, to_do = st.columns(2, border=True)
     with moved, st.container(gap="xsmall"):
-        _movers(project, run)
+        if rivals := succession.is_rerun(project, run) and succession.rivals(
+            project, project.read(runs.newest_first), run
+        ):
+            _rerun(*rivals)
+        else:
+            _movers(project, run)
     with to_do, st.container(gap="xsmall"):
         st.header(_("Waiting for you"), anchor=False)
-        audit_controls.draw(project, run)
+        audit_controls.draw(project, run, precision.overall(project, run))
         _reviews(project, run)
+
+
+def _rerun(old: Run, new: Run) -> None:
+    st.header(_("Is the new tagger better?"), anchor=False)
+    show.text(_("{new} holds the same feedback as {old}.", new=new.name, old=old.name))
+    links.link("compare", _("Compare them"), run=new.id, against=old.id)
 
 
 def _movers(project: Project, run: Run) -> None:

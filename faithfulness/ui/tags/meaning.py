@@ -16,7 +16,7 @@ from faithfulness.ui.tags import drafts, overview, rulebook, trial
 from faithfulness.ui.widgets import actions, show, tag_links
 from faithfulness.ui.widgets.actions import on
 
-_CONFUSIONS = 5
+_CONFUSIONS = 3
 
 
 def draw(project: Project, tag: Tag) -> None:

@@ -15,8 +15,7 @@ _SIZES = (50, 100, 200, 400, 800, 1_600)
 def draw(project: Project, run: Run, precision: Estimate | None = None) -> None:
     with project.reading() as db:
         found, pace = audit.progress(db, run.id), audit.seconds_a_row(db)
-    rows = run.rows - run.no_feedback
-    if not found.drawn:
+    if not (found.drawn or precision):
         label = _(
             "An audit is a random sample that you review with the judge hidden. More rows give a surer figure."
         )
@@ -24,7 +23,10 @@ def draw(project: Project, run: Run, precision: Estimate | None = None) -> None:
     elif found.left:
         done = _("Audit: {done} of {total} rows reviewed", done=found.reviewed, total=found.drawn)
         st.progress(found.reviewed / found.drawn, f"{done} · {audit.remainder(found.left, pace)}")
-        _go_on(run, _("Go on with the audit"))
+        _go_on(
+            run,
+            _("Settle the audit's disputes") if found.left <= found.disputed else _("Go on with the audit"),
+        )
     elif found.incomplete:
         lacking = ngettext(
             "Recall and true counts need {n} audited row checked for missed tags: {time}.",
@@ -34,14 +36,24 @@ def draw(project: Project, run: Run, precision: Estimate | None = None) -> None:
         )
         show.text(lacking, "quiet")
         _go_on(run, _("Look for missed tags"))
-    elif found.drawn < rows:
-        with st.container(horizontal=True, vertical_alignment="center"):
+    else:
+        _finished(project, run, found.drawn, pace, precision)
+
+
+def _finished(project: Project, run: Run, drawn: int, pace: float, precision: Estimate | None) -> None:
+    """With none drawn, the figure comes from reviews that were made for another run or in a file."""
+    rows = run.rows - run.no_feedback
+    said = [ngettext("The audit of {n} row is finished.", "The audit of {n} rows is finished.", drawn)]
+    exact = drawn >= rows or (not drawn and precision and not precision.width)
+    if not drawn:
+        said = [_("Earlier reviews of these rows stand in for an audit.")]
+    elif not exact and precision and is_enough(precision, drawn, rows):
+        said.append(_("That is enough: more rows would hardly narrow the share that is right."))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.line(*map(show.quiet, said))
+        if not exact:
             with st.popover(_("Audit more rows"), icon=":material/add:"):
-                _grow(project, run, found.drawn, pace, _("Extend the audit to"))
-            if precision and is_enough(precision, found.drawn, rows):
-                show.text(
-                    _("That is enough: more rows would hardly narrow the share that is right."), "quiet"
-                )
+                _grow(project, run, drawn, pace, _("Extend the audit to"))
 
 
 def _go_on(run: Run, label: str) -> None:
