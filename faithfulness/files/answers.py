@@ -15,13 +15,13 @@ from faithfulness.domain import PredictedTag
 from faithfulness.errors import UserError
 from faithfulness.files import prose
 from faithfulness.files.annotations import annotated, companions
-from faithfulness.files.cells import JSON, Json, Number, flag, json_text, storable, too_deep
+from faithfulness.files.cells import JSON, Json, Number, flag, json_text, said, storable, too_deep
 from faithfulness.files.column_names import name_key
 from faithfulness.files.field_contents import roles_by_content
-from faithfulness.files.field_names import role
+from faithfulness.files.field_names import role, says_whether
 from faithfulness.files.prose import key, score
 from faithfulness.files.scores import likely, scale, scores_every_tag
-from faithfulness.files.structure import Unreadable, structure, unwrapped
+from faithfulness.files.structure import Unreadable, refuse_several_turns, structure, unwrapped
 
 # Where an object without a field of tags keeps its answer, likeliest first.
 _WRAPPERS = (
@@ -34,8 +34,9 @@ _DESCRIPTIONS = frozenset(
     {"text", "message", "function", "ai", "tooluse", "outputtext", "choices", "taxonomy", "label", "labels"}
     | {"tag", "tags", "module", "type", "category", "topic", "模块", "类型", "分类", "标签"}
 )
-_FLAG_PREFIX = re.compile(
-    r"^(?:(?:is|has|tags?|labels?|pred|predicted|prob|score)[_.: ]|是否)+", re.IGNORECASE
+_FLAG_AFFIX = re.compile(
+    r"^(?:(?:is|has|tags?|labels?|pred|predicted|p|proba?|score)[_.: ]|是否)+|[_. ]pred(?:icted)?$",
+    re.IGNORECASE,
 )
 _OFFERED = "\0"
 """In place of a parent, marks a tag that is only scored, and predicted if its score is high."""
@@ -124,6 +125,8 @@ class AnswerReader:
         text = storable(text).strip()
         if key(text) in self._known:
             return [PredictedTag(text)]
+        if plain := prose.plain_tags(text, self._known, self._loosely):
+            return plain
         answer = unwrapped(text)
         if text and not answer:
             raise Unreadable(text)
@@ -137,14 +140,22 @@ class AnswerReader:
             return self._object({name or "tags": item for name, item in fields.items()}, depth + 1)
         return prose.tags_in(answer, self._known, self._loosely)
 
-    def _list(self, items: list[Json], depth: int) -> list[PredictedTag]:
+    def _list(self, items: list[Json], depth: int, among_lists: bool = False) -> list[PredictedTag]:
         match items:
-            case [str() as tag, Number() as number, *rest] if "." in number and not isinstance(tag, Number):
-                if all(isinstance(item, str) and key(item) not in self._known for item in rest[:1]):
+            case [str() as tag, Number() as number, *rest] if not isinstance(tag, Number):
+                # Alone, ["Sync", 404] is two tags.
+                scored = "." in number or (among_lists and key(number) not in self._known)
+                if scored and all(
+                    isinstance(item, str) and key(item) not in self._known for item in rest[:1]
+                ):
                     return [PredictedTag(tag, score(number), " ".join(map(json_text, rest)))]
+        refuse_several_turns(items)
         found: list[PredictedTag] = []
         for item in items:
-            found += [PredictedTag(item)] if isinstance(item, str) else self._value(item, depth)
+            if isinstance(item, list) and depth <= limits.NESTING:
+                found += self._list(item, depth + 1, among_lists=True)
+            else:
+                found += [PredictedTag(item)] if isinstance(item, str) else self._value(item, depth)
         return found
 
     def _sort_fields(self, names: tuple[str, ...]) -> Fields:
@@ -159,7 +170,7 @@ class AnswerReader:
             flags=tuple(name for name in names if key(flag_name(name, self._known)) in self._known),
             confidence=having("confidence"),
             reason=having("reason"),
-            applies=having("applies") + tuple(name for name in names if name == "value"),
+            applies=tuple(name for name in names if roles[name] != "tags" and says_whether(name)),
             wrappers=tuple(by_key[wrapper] for wrapper in _WRAPPERS if wrapper in by_key),
             unknown=tuple(name for name in having("unknown") if name_key(name) not in _WRAPPERS),
         )
@@ -168,7 +179,7 @@ class AnswerReader:
         fields = self._fields(tuple(value))
         if "role" in value and value["role"] in ("system", "developer", "user", "human"):
             return []
-        if fields.applies and any(flag(value[name]) is False for name in fields.applies):
+        if fields.applies and any(_denies(name, value[name]) for name in fields.applies):
             return []
         tags, flags = fields.tags, fields.flags
         if fields.wrappers or "text" in value:
@@ -240,15 +251,15 @@ class AnswerReader:
     def _flagged(self, name: str, value: Json, depth: int) -> list[PredictedTag]:
         tag = flag_name(name, self._known)
         if (applies := flag(value)) is not None:
-            return [PredictedTag(tag)] * applies
+            return [PredictedTag(tag, reason=said(json_text(value))[1])] * applies
         if isinstance(value, dict):
             fields = self._fields(tuple(value))
-            said = [flag(value[name]) for name in fields.applies]
-            offered = PredictedTag(tag, parent="" if said else _OFFERED)
+            answers = [flag(value[name]) for name in fields.applies]
+            offered = PredictedTag(tag, parent="" if answers else _OFFERED)
             confidence, reason = (
                 value[names[0]] if names else None for names in (fields.confidence, fields.reason)
             )
-            return [] if False in said else annotated([offered], name, confidence, reason)
+            return [] if False in answers else annotated([offered], name, confidence, reason)
         if isinstance(value, str) and (number := score(value)) is not None:
             return [PredictedTag(tag, number, parent=_OFFERED)]
         if isinstance(value, str) and key(value) not in self._known:
@@ -259,20 +270,21 @@ class AnswerReader:
 
 def flag_name(name: str, known: Collection[str]) -> str:
     """The tag that a flag is named for: "is_feature_request" for the listed "Feature request"."""
-    bare = _FLAG_PREFIX.sub("", name)
+    bare = _FLAG_AFFIX.sub("", name)
     spellings = (name, name.replace("_", " "), bare, bare.replace("_", " "))
     return next((spelling for spelling in spellings if key(spelling) in known), name)
 
 
+def _denies(name: str, value: Json) -> bool:
+    """An empty "applies" does. An empty "answer" may be a reply that nobody wrote."""
+    return flag(value) is False and (role(name) == "applies" or name == "value" or value not in (None, ""))
+
+
 def _is_flag(value: Json) -> bool:
     if isinstance(value, dict):
-        roles = set(map(role, value))
-        return bool(roles & {"applies", "confidence"}) and roles <= {
-            "applies",
-            "confidence",
-            "reason",
-            "other",
-        }
+        roles = {"applies" if says_whether(n) and flag(value[n]) is not None else role(n) for n in value}
+        telling = roles - {"reason", "other"}
+        return bool(telling) and telling <= {"applies", "confidence"}
     if isinstance(value, str):
         return bool(value) and (flag(value) is not None or score(value) is not None)
     return isinstance(value, bool)

@@ -46,6 +46,13 @@ _YES = "yes y true t 1 1.0 correct right supported 是 是的 对 對 正确 正
 _NO = "no n false f 0 0.0 incorrect wrong unsupported 否 不是 错 錯 不对 错误 錯誤 不正确 假 ✗ ✘ × ❌"
 _ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _FLAGS = _ANSWERS | {"x": True, "有": True, "无": False, "-": False, "n/a": False, "none": False}
+# Only before a stop or a dash: "No response after a tap" denies nothing.
+_SAID = re.compile(
+    r"(?:(?P<yes>yes|true|applies|applicable|present|是的?|适用|符合)"
+    r"|no|false|absent|not (?:applicable|present|mentioned|relevant)|does(?: not|n't) apply|否|不是|不适用|不符合"
+    r"|不涉及|未提及)(?: here)?(?:$| ?[,.，。:：;；(（–—]+| - )",
+    re.IGNORECASE,
+)
 
 
 def storable(text: str) -> str:
@@ -81,8 +88,15 @@ def flag(value: Json) -> bool | None:
     """Whether a flag for a tag is set, or None if `value` is no flag. In a flag's column, x is a tick."""
     if isinstance(value, str):
         word = value.strip().lower()
-        return _FLAGS.get(word) if word else False
+        return _FLAGS.get(word, said(word)[0]) if word else False
     return None if isinstance(value, list | dict) else bool(value)
+
+
+def said(text: str) -> tuple[bool | None, str]:
+    """The yes or no that a text opens with, as "No, since…" does, and the reason that follows."""
+    if match := _SAID.match(text):
+        return bool(match["yes"]), text[match.end() :].strip(" )）")
+    return None, ""
 
 
 def with_types(cells: Iterable[str]) -> list[str | list[str]]:

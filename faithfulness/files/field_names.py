@@ -12,8 +12,9 @@ Role = Literal["tags", "confidence", "reason", "applies", "trait", "other", "unk
 
 _ROLES: dict[Role, str] = {
     "other": (
-        r"(?:alternat|candidate|rejected|excluded|considered|available|allowed|possible|finish|stop|not(?!e)).*"
-        r"|.*(?:count|tokens|version|keywords?|summary|translation|关键词|摘要|总结|备选|候选)"
+        r"(?:alternat|candidate|rejected|excluded|considered|available|allowed|possible|finish|stop).*"
+        r"|(?:not(?!e|if)|runnerup|secondchoice|ruledout|removed|discarded|排除|不适用).*"
+        r"|.*(?:(?<!ac)(?<!dis)count|tokens|version|keywords?|summary|translation|关键词|摘要|总结|备选|候选)"
         r"|title|text|sequence|feedback|review|comment|inputs?|prompt|query|description|notes?|quotes?|errors?"
         r"|id|uuid|index|model|agent|role|object|usage|meta(?:data)?|logprobs|language|lang|rating|stars"
         r"|(?:created|updated)(?:at)?|date|time(?:stamp)?|start|end|fromname|toname|refusal|code|success|ok"
@@ -23,12 +24,14 @@ _ROLES: dict[Role, str] = {
     r"|置信度|可信度|信心|概率|得分|分数)|conf|p",
     "reason": r".*(?:reasons?|reasoning|rationale|explanations?|justification|analysis|thoughts?|thinking"
     r"|evidence|理由|原因|解释|依据|分析|说明)|why",
-    "applies": r"applies|applicable|present|selected|match(?:ed|es)?|relevant|verdict|适用|是否适用",
+    "applies": r"(?:is)?(?:applies|applicable|present|selected|match(?:ed|es)?|relevant)|verdict"
+    r"|(?:是否)?(?:适用|命中|符合)",
     "trait": r".*(?:sentiment|polarity|emotions?|tone|priority|severity|urgency|status|情感|情绪|优先级|严重程度)",
     "tags": rf".*(?:{TAG_NOUNS}|areas?|aspects?|features?|kinds?|class(?:es)?|choices|taxonomy)"
     r"(?:names?|list|列表|名称)?(?:l|level)?\d*|(?:l|level)\d|[一二三]级",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
+_MAY_DENY = re.compile(r"(?:is)?(?:assigned|applied|detected|included)|value|answer|decision")
 _LEVELS = {
     3: re.compile(r"subsub|三级|(?:level|lvl?|l)3"),
     2: re.compile(r"sub|child|二级|子|(?:level|lvl?|l)2"),
@@ -43,6 +46,11 @@ def role(name: str) -> Role:
         return "other"
     key = name_key(name)
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(key)), "unknown")
+
+
+def says_whether(name: str) -> bool:
+    """Whether a no in this field denies the tag beside it. Unless its role is to, it may hold tags instead."""
+    return role(name) == "applies" or bool(_MAY_DENY.fullmatch(name_key(name)))
 
 
 def parent_field(name: str, siblings: Iterable[str]) -> str | None:

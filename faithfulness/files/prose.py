@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from faithfulness import limits
 from faithfulness.domain import PredictedTag
-from faithfulness.files.cells import Json, flag
+from faithfulness.files.cells import Json, flag, said
 from faithfulness.files.field_names import role
 from faithfulness.files.structure import SEPARATORS, Unreadable
 from faithfulness.i18n import _
@@ -18,13 +18,17 @@ _MOST_TOKENS = 24
 _BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}:：]*)\}")
 
 _BULLET = re.compile(r"^\s*+(?:[-*•] |\d\d?[.)] |\d\d?[、．）]|\d\d?\.(?=[\u3400-\u9fff]))")
+_TICK = re.compile(r"(?P<yes>\[[xX✓]\] |[✅✓✔☑])|\[ \] |[❌✗✘☐]")
+_NAME = re.compile(r"(?!(?:and|及|以及) )[^\W\d]\w*+(?: \w++)*+")
 _EMPHASIS = re.compile(r"\*\*|`")
-_DRESSED = re.compile(r"""(?:(?:and|及|以及) )?["'“‘「【#]?(.*?)["'”’」】]?[.。]?""")
+_DRESSED = re.compile(r"""(?:(?:and|及|以及) )?["'“‘「【\[#]?(.*?)["'”’」】\]]?[.。]?""")
 _SCORED = re.compile(
     r"(?P<tag>.+?) ?(?:[(（\[]|[:：=] ?|- )(?:(?:confidence|score|置信度)[:：= ]*+)?"
     r"(?P<score>[01]?\.\d+|\d{1,3}(?:\.\d+)?%|(?<=[:：] )\w+|(?<=[:：=])\w+)[)）\]]?[.。]?",
     re.IGNORECASE,
 )
+_PERCENTAGE = re.compile(r"(?P<tag>.+) (?P<score>\d{1,3}(?:\.\d+)?%)")
+_ASIDE = re.compile(r"(?:high|medium|low|[高中低])$|not ", re.IGNORECASE)
 _FRACTION = re.compile(r"0\.[0-9]+")
 _EXPLAINED = re.compile(r"(?P<head>.{1,200}?)(?:[:：]| [-–—] |——|[(（](?!\d))(?P<reason>.+?)[)）]?")
 _FIELD = re.compile(
@@ -32,7 +36,7 @@ _FIELD = re.compile(
     re.MULTILINE,
 )
 _ANSWER = re.compile(r"(?:final )?(?:answer|output|result|prediction)s?|答案|结果|输出", re.IGNORECASE)
-_LEFTOVER = re.compile(r"""[{}]|```|</?\w+>|<\w+\.\w+:|["']\s?:|=['"]|\[\s?["']|^\[[^\]]*+$""")
+_LEFTOVER = re.compile(r"""[{}]|```|--:?\s?\||</?\w+>|<\w+\.\w+:|["']\s?:|=['"]|\[\s?["']|^\[[^\]]*+$""")
 
 _TOKEN = re.compile(r"[^\W\u3400-\u9fff]+|\S")
 _WORD = re.compile(r"[^\s\u3400-\u9fff，。、]+|[\u3400-\u9fff]{1,2}")
@@ -97,6 +101,18 @@ def labelled_fields(text: str, known: Collection[str]) -> dict[str, Json]:
     return {name: value for name, values in fields.items() if (value := "\n".join(values).strip()) or name}
 
 
+def plain_tags(text: str, known: Collection[str], loosely: bool) -> list[PredictedTag]:
+    """The quick way through most cells: short names between separators. Empty if there is anything else."""
+    names = [] if text.startswith(("[", "{")) else list(pieces(text, known))
+    plain = all(map(_is_name, names)) and not (loosely and any(key(name) not in known for name in names))
+    return list(map(PredictedTag, names)) if plain else []
+
+
+@lru_cache(maxsize=limits.DISTINCT_TAGS)
+def _is_name(piece: str) -> bool:
+    return bool(_NAME.fullmatch(piece)) and length(piece) <= 3 and not _OPENER.match(piece)
+
+
 def tags_in(text: str, known: Collection[str], loosely: bool) -> list[PredictedTag]:
     """The tags in text without structure. If `loosely`, a space or a slash may part two listed tags."""
     if match := _BARE_LIST.fullmatch(text):
@@ -142,18 +158,25 @@ def _line(line: str, known: Collection[str], loosely: bool) -> list[PredictedTag
     if all(key(piece) in known for piece in pieces(line, known)):
         return [PredictedTag(piece) for piece in pieces(line, known)]
     line = _EMPHASIS.sub("", _BULLET.sub("", line)).strip()
+    if tick := _TICK.match(line):
+        return _line(line[tick.end() :].strip("\ufe0f "), known, loosely) if tick["yes"] else []
     tags = _tags(line, known, loosely)
     if all(key(one.tag) in known for one in tags):
         return tags
+    explained = _EXPLAINED.fullmatch(line)
+    if explained and key(explained["head"]) in known:
+        applies, reason = said(explained["reason"].strip())
+        if applies is not None and not any(key(one.tag) in known for one in tags[1:]):
+            return [PredictedTag(explained["head"].strip(), reason=reason)] * applies
     sentence = is_sentence(line)
     if (sentence or any(length(one.tag) > 3 for one in tags)) and (
         named := _made_of_listed(line, known, _FILLERS)
     ):
         return [PredictedTag(name) for name in named]
-    if (match := _EXPLAINED.fullmatch(line)) and _explains(match["reason"]):
-        head = _tags(match["head"], known, loosely)
+    if explained and _explains(explained["reason"]):
+        head = _tags(explained["head"], known, loosely)
         if head and all(key(one.tag) in known for one in head):
-            return [one._replace(reason=match["reason"].strip()) for one in head]
+            return [one._replace(reason=explained["reason"].strip()) for one in head]
     return None if sentence else tags
 
 
@@ -176,6 +199,15 @@ def _piece(piece: str, known: Collection[str], loosely: bool) -> list[PredictedT
     if key(piece) in known or len(piece) > limits.TAG_CHARACTERS:
         return [PredictedTag(piece)]
     piece, confidence = _BULLET.sub("", piece), None
+    if match := _EXPLAINED.fullmatch(piece):
+        head, aside = match["head"].strip(), match["reason"].strip()
+        applies, reason = said(aside)
+        if applies is not None and not reason:
+            return [PredictedTag(head)] * applies
+        if key(head) in known and _ASIDE.match(aside):
+            return [PredictedTag(head, reason=f"({aside})")]
+    if (match := _PERCENTAGE.fullmatch(piece)) and key(match["tag"]) in known:
+        return [PredictedTag(match["tag"], score(match["score"]))]
     if match := _SCORED.fullmatch(piece):
         if not match["score"].isalnum():
             piece, confidence = match["tag"], score(match["score"])

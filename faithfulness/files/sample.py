@@ -70,6 +70,10 @@ class Sample:
             for value in self.values(name)
         )
 
+    def holds_ticks(self, name: str) -> bool:
+        """Flags without scores."""
+        return all(flag(value) is not None for value in self.values(name))
+
     def holds_fractions(self, name: str) -> bool:
         scores = [
             score(leaf)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from faithfulness import limits
 from faithfulness.errors import UserError
-from faithfulness.files.cells import JSON, Json, Number, storable, too_deep
+from faithfulness.files.cells import JSON, Json, Number, json_text, storable, too_deep
 from faithfulness.i18n import _
 from faithfulness.text import shorten
 
@@ -19,7 +19,8 @@ SEPARATORS = ",，、;；|｜\t\r\n\v\x85\u2028\u2029"
 _THOUGHT = re.compile(r".*</(?:think|thinking|thought)>", re.DOTALL | re.IGNORECASE)
 _FENCED = re.compile(r"```(?:\w++(?=\s)|json)?+(.*?)```", re.DOTALL)
 _OPENING = re.compile(
-    r"""\A\w++\((?=\w+=|\[)|\A\((?=['"])|\A"(?=[\[{])|[\[{](?=\s*+[\[\]{}"'(])|\A\[|\A\{(?=\s*+\w++:)"""
+    r"(?!\[ \] \w)"  # An unticked box is no empty list.
+    r"""(?:\A\w++\((?=\w+=|\[)|\A\((?=['"])|\A"(?=[\[{])|[\[{](?=\s*+[\[\]{}"'(])|\A\[|\A\{(?=\s*+\w++:))"""
 )
 _NUMBERED = re.compile(r"\[[-\d.]*\]")  # As in "[2026] Launch", which is no list.
 _ELEMENT = re.compile(r"<(\w++)[^<>]*+>([^<>]*+)</\1>")
@@ -113,8 +114,17 @@ def pick(value: Json, keys: Sequence[str]) -> Json:
     if isinstance(inner, list):
         found = [pick(item, keys) for item in inner if isinstance(item, list | dict)]
         filled: list[Json] = [item for item in found if item is not None]
+        if keys[0] == "assistant":
+            refuse_several_turns(inner)
         return filled[0] if len(filled) == 1 else filled
     raise Unreadable(str(value))
+
+
+def refuse_several_turns(items: Sequence[Json]) -> None:
+    """A chat's earlier turns may be the prompt's examples, whose tags are not this feedback's."""
+    roles = [item.get("role") for item in items if isinstance(item, dict)]
+    if roles.count("user") > 1 and roles.count("assistant") > 1:
+        raise Unreadable(json_text(items[-1]))
 
 
 def _members(value: dict[str, Json]) -> dict[str, Json]:

@@ -1,5 +1,6 @@
 """Which columns hold a tagger's tags, by their names and by what is in them. The tag list is the best evidence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -15,6 +16,7 @@ Group = list[str]
 """Columns that together hold a row's tags."""
 
 _MOST = 0.5
+_PREDICTED_FLAG = re.compile(r"^pred|[_. ]pred(?:icted)?$", re.IGNORECASE)
 
 
 def names_tags(name: str, known: Collection[str]) -> bool:
@@ -102,7 +104,7 @@ def _by_model(sample: Sample, columns: Sequence[str]) -> list[Group]:
 
     found = _outermost(sample, [column for column in columns if is_answer(column)])
     found = [column for column in found if sample.values(column)] or found
-    if len(flags := [c for c in _flags(sample, columns) if c.lower().startswith("pred")]) > 1:
+    if len(flags := [c for c in _flags(sample, columns) if _PREDICTED_FLAG.search(c)]) > 1:
         return [flags]
     named = _grouped(sample, [column for column in found if _tag_name(column)])
     bare = [column for column in found if not _tag_name(column)]
@@ -164,9 +166,11 @@ def _flags(sample: Sample, columns: Sequence[str]) -> Group:
         for index, column in enumerate(top)
         if key(flag_name(column, sample.known)) in sample.known and sample.holds_flags(column)
     ]
-    return (
-        [column for column in top[listed[0] : listed[-1] + 1] if sample.holds_flags(column)] if listed else []
-    )
+    if not listed:
+        return []
+    # Among ticks, a column of other numbers is no tag's score, but something like stars.
+    alike = sample.holds_ticks if all(sample.holds_ticks(top[i]) for i in listed) else sample.holds_flags
+    return list(filter(alike, top[listed[0] : listed[-1] + 1]))
 
 
 def _rivals(sample: Sample, first: Group, second: Group, fewest: int = 2) -> bool:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from faithfulness.domain import PredictedTag
 from faithfulness.errors import UserError
+from faithfulness.files import prose
 from faithfulness.files.rows import UnclearColumns, read_rows
 from faithfulness.files.tag_cells import parse_answer, parse_tags
 from faithfulness.text import tag_key
@@ -69,6 +70,8 @@ def column(*answers, known=KNOWN):
         '{module: Sync, type: "Crash", confidence: 0.9}',
         '{"scores": {"Sync": 0.9, "Search": 0.1, "Crash": 0.6}}',
         '{"tags": ["Sync", "Crash"], "user_intent": "They want their notes back."}',
+        '{"tags": ["Sync", "Crash"], "answer": null}',
+        '[["Sync", 90], ["Crash", 70]]',
     ],
 )
 def test_answers_that_need_no_list(text, known):
@@ -92,6 +95,12 @@ def test_answers_that_need_no_list(text, known):
         '{"where": "Sync", "mood": "angry", "type": "Crash"}',
         '{"module": "Sync", "is_Crash": true, "is_dark_mode": false}',
         '{"Sync": "the notes never arrive", "Crash": "it closes"}',
+        '{"Sync": "No notes arrive", "Crash": "it closes"}',
+        "[Sync], [Crash]",
+        "Sync 92%, Crash 71%",
+        "Sync (high), Crash (low)",
+        "Sync, Crash (not Search)",
+        "Sync: Yes, as the notes never arrive.\nSearch: No, nobody looks for anything.\nCrash: Yes.",
     ],
 )
 def test_answers_that_the_list_makes_clear(text):
@@ -107,6 +116,7 @@ def test_answers_that_the_list_makes_clear(text):
         "[Sync, Crash",
         "{“category”: “Sync”}",
         "TimeoutError: no reply",
+        "| Tag | Confidence |\n|---|---|\n| Sync | 0.9 |",
         '{"category": "Sync" "confidence": 0.9}',
         "```json\nSync, Crash",
         "<think>Sync, Crash, or perhaps",
@@ -130,6 +140,68 @@ def test_what_cannot_be_read_is_never_split(text, known):
 )
 def test_a_made_up_tag_stays_as_written(tag):
     assert parse_tags(tag, KNOWN) == (tag,)
+
+
+@pytest.mark.parametrize("known", [(), KNOWN], ids=["no list", "list"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [x] Sync\n- [ ] Search",
+        "✅ Sync\n❌ Search",
+        "Sync: Yes\nSearch: No",
+        "Sync - yes, Search - no",
+        "Sync：是；Search：否",
+        "Sync: applies\nSearch: does not apply here",
+        '{"Sync": "Yes - it is stated", "Search": "No - not mentioned"}',
+        '{"Sync": "applicable", "Search": "not applicable"}',
+        '{"Sync": "present", "Search": "absent"}',
+        '{"Sync": {"answer": true, "why": "So"}, "Search": {"answer": false, "why": "So"}}',
+        '[{"tag": "Sync", "is_present": true}, {"tag": "Search", "is_present": false}]',
+        '[{"tag": "Sync", "answer": "yes"}, {"tag": "Search", "answer": "no"}]',
+        '[{"name": "Sync", "assigned": true}, {"name": "Search", "assigned": false}]',
+        '[{"标签": "Sync", "是否命中": true}, {"标签": "Search", "是否命中": false}]',
+        '{"tags": ["Sync"], "runner_up": "Search", "ruled_out": ["Crash"]}',
+    ],
+)
+def test_a_tag_that_the_tagger_denies_is_not_predicted(text, known):
+    assert parse_tags(text, known) == ("Sync",)
+
+
+def test_a_flag_is_not_lost_for_beginning_or_ending_like_another_field():
+    flags = '{"Notifications": true, "Account": true, "Discount": true, "token_count": 1}'
+    assert parse_tags(flags) == ("Notifications", "Account", "Discount")
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        (["Sync", "Search", "Sync_pred", "Search_pred"], [0, 1, 1, 0]),
+        (["Sync", "stars", "Search"], [1, 4, 0]),
+        (["p_Sync", "p_Search"], [0.9, 0.2]),
+    ],
+)
+def test_only_the_taggers_own_columns_of_flags_are_read(header, line):
+    read = read_rows(table(["text", *header], ["No notes arrive", *line]), "week.csv", known=KNOWN)
+    assert read.rows[0].tags == ("Sync",)
+
+
+def test_a_chat_that_holds_the_prompts_examples_is_refused():
+    turns = [("user", "It closes"), ("assistant", "Crash"), ("user", "No notes"), ("assistant", "Sync")]
+    line = json.dumps({"messages": [{"role": role, "content": text} for role, text in turns]})
+    with pytest.raises(UnclearColumns):
+        read_rows(f"{line}\n{line}".encode(), "week.jsonl", known=KNOWN)
+
+
+@settings(derandomize=True, max_examples=300)
+@given(
+    st.lists(st.sampled_from([*LISTED, "and ", "this is", "New", "及 ", "1", "这条反馈", *" ,;、|\n"])),
+    st.sampled_from([(), KNOWN]),
+    st.booleans(),
+)
+def test_the_quick_way_reads_what_the_full_one_does(words, known, loosely):
+    text = "".join(words).strip()
+    if plain := prose.plain_tags(text, known, loosely):
+        assert prose.tags_in(text, known, loosely) == plain
 
 
 def test_a_hash_needs_the_list():
