@@ -37,6 +37,16 @@ def test_the_weeks_job_runs_and_its_backup_restores(tmp_path):
     assert "75% of the tags are right" in (tmp_path / "week-1.html").read_text(encoding="utf-8")
 
 
+def test_the_weekly_script_says_what_rose_and_can_be_run_twice(tmp_path):
+    [script] = blocks("command-line.md", "bash")
+    for week, crashes in (("first", 2), ("second", 30), ("second", 30)):
+        rows = (f"{week} {n},{'BUG' if n < crashes else 'Wish'}\n" for n in range(60))
+        (tmp_path / "export.csv").write_text("".join(["feedback,tags\n", *rows]))
+        digest = output_of(["sh", "-c", script, "weekly.sh", "export.csv", week], tmp_path)
+    assert "▲ BUG: from 3.3% to 50% of rows" in digest
+    assert (tmp_path / "second.html").exists()
+
+
 def test_the_python_examples_run(tmp_path, model):
     first, second, third = (
         output_of([sys.executable, "-c", example], tmp_path) for example in blocks("python.md", "python")
