@@ -41,7 +41,7 @@ class Quote:
                 "{model} has already answered these rows, so expect no requests and no cost.",
                 model=self.endpoint.model,
             )
-        return f"{self.destination} {_('Expect about: {use}', use=_use(self))}"
+        return self.destination + " " + _("Expect about: {use}", use=_use(self))
 
     @property
     def destination(self) -> str:
