@@ -24,9 +24,11 @@ def load_metric(
     from faithfulness import paths
     from faithfulness.judges import factory
     from faithfulness.runs import choosing, teaching
+    from faithfulness.store import unlisted
     from faithfulness.workspace import Workspace
 
     workspace = Workspace(Path(database) if database else paths.database())
     chosen = workspace.named(project or os.environ.get("FAITHFULNESS_PROJECT"))
     endpoint = choosing.for_script(workspace, "llm", model).endpoint
-    return factory.metric(endpoint, teaching.current(chosen), teaching.supplies(chosen))
+    no_tag_words = chosen.read(unlisted.no_tag_keys)
+    return factory.metric(endpoint, teaching.current(chosen), teaching.supplies(chosen), no_tag_words)

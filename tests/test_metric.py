@@ -7,7 +7,9 @@ from ragas.backends import InMemoryBackend
 from ragas.metrics.collections import Faithfulness
 
 from faithfulness import load_metric
-from faithfulness.domain import DEFAULT_QUESTION
+from faithfulness.domain import DEFAULT_QUESTION, Tag
+from faithfulness.library import tag_list
+from faithfulness.store import unlisted
 from tests.model_server import prompt_of
 from tests.support import DESIGN_CASE, judged, records, review, rows_of
 
@@ -49,3 +51,18 @@ def test_a_taggers_answer_scores_as_its_tags_do(project, model):
         result = metric.score(user_input="", response=response, retrieved_contexts=[DESIGN_CASE])
         assert result.value == 1 / 2
     assert math.isnan(metric.score(user_input="", response='{"type": "BU', retrieved_contexts=["Slow"]).value)
+
+
+def test_it_reads_tags_under_parents_and_words_for_no_tag_as_an_import_does(project, model):
+    tag_list.import_tags(project, [Tag("Other", parent="Billing"), Tag("Other", parent="Editor"), Tag("BUG")])
+    project.write(unlisted.add_no_tag_word, "N/A")
+    metric = load_metric()
+
+    def tags(response):
+        result = metric.score(user_input="", response=response, retrieved_contexts=["Charged twice"])
+        return [verdict["tag"] for verdict in result.verdicts] or result.reason
+
+    assert tags("BUG, n/a") == ["BUG"]
+    assert tags("N/A") == "The row has no tags."
+    assert tags("Billing, Other") == ["Billing", "Billing/Other"]
+    assert tags({"category": "Editor", "subcategory": "Other"}) == ["Editor", "Editor/Other"]

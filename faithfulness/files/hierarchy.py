@@ -1,7 +1,7 @@
 """Tags under parents. One name under two parents is two tags, told apart as 支付/其他 and 编辑器/其他."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from faithfulness.domain import Row, Tag
@@ -66,3 +66,18 @@ def placed(rows: Sequence[Row], listed: Listed) -> list[Row]:
         return replace(row, tags=tuple(dict.fromkeys(tags)), predictions=tuple(predictions), right_tags=right)
 
     return list(map(place, rows))
+
+
+def without_tags(rows: Sequence[Row], keys: Collection[str]) -> Sequence[Row]:
+    """The rows without the words that mean no tag. A parent may be one, so they are `placed` first."""
+
+    def real(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if key(name) not in keys)
+
+    def cleared(row: Row) -> Row:
+        said = tuple(one for one in row.predictions if key(one.tag) not in keys)
+        return replace(
+            row, tags=real(row.tags), predictions=said, right_tags=row.right_tags and real(row.right_tags)
+        )
+
+    return list(map(cleared, rows)) if keys else rows

@@ -1,6 +1,6 @@
 """The only place that knows which kind of judge it builds. Each is imported when wanted, since that is slow."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -52,7 +52,9 @@ def llm(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "LlmJudge
     )
 
 
-def metric(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "TagFaithfulness":
+def metric(
+    endpoint: Endpoint, teaching: Teaching, supplies: Supplies, no_tag_words: Collection[str]
+) -> "TagFaithfulness":
     from faithfulness.judges.llm import TagFaithfulness
 
     return TagFaithfulness(
@@ -64,6 +66,7 @@ def metric(endpoint: Endpoint, teaching: Teaching, supplies: Supplies) -> "TagFa
         memory=supplies.memory,
         embed=supplies.embed,
         reviewed=supplies.reviewed,
+        no_tag_words=no_tag_words,
     )
 
 

@@ -16,7 +16,7 @@ from faithfulness.judges.settings import JudgeKind, JudgeSettings
 from faithfulness.project import Project
 from faithfulness.runs import costs, teaching
 from faithfulness.stats.agreement import Agreement, agreement, chance_of_difference
-from faithfulness.store import feedback, runs, settings, tags, tallies
+from faithfulness.store import feedback, judgements, runs, settings, tags, tallies
 from faithfulness.store.database import now
 
 TRIAL_ROWS = 200
@@ -265,7 +265,13 @@ def _held_out(
 ) -> list[Case]:
     if len(cases := _testable(project, known, tweak, run_id)) < MINIMUM_TRIAL:
         raise UserError(too_few())
-    return cases[:rows]
+    if not run_id:
+        return cases[:rows]
+    ids = {example.feedback: example.feedback_id for example in known}
+    with project.reading() as db:
+        in_run = judgements.cases(db, run_id, [ids[case.feedback] for case in cases[:rows]], tags.by_id(db))
+    confidence = {case.feedback: case.confidence for case in in_run}
+    return [replace(case, confidence=confidence.get(case.feedback, {})) for case in cases[:rows]]
 
 
 def _examples_for(known: Sequence[Example], folds: Sequence[Sequence[Case]]) -> list[list[Example]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from faithfulness.domain import Case, Tag
+from faithfulness.errors import JudgeError
 from faithfulness.i18n import _
 from faithfulness.judges.base import Teaching
 from faithfulness.project import Project
@@ -33,7 +34,7 @@ class Edit(NamedTuple):
     added: tuple[Tag, ...] = ()
 
 
-class _Reviewed(NamedTuple):
+class _TestRow(NamedTuple):
     case: Case
     right: frozenset[int]
     last_tag_id: int
@@ -48,6 +49,8 @@ class Corrections:
     bad: int = 0
     edits: Mapping[int, Edit] | None = field(default=None, repr=False)
     """By feedback id. None where the tagger's tags stay."""
+    failure: str = ""
+    """Why the judge could not be asked."""
 
     def tags(self, case: CaseResult) -> list[str]:
         edit = self._edit(case)
@@ -67,6 +70,11 @@ class Corrections:
 
     @property
     def sentence(self) -> str:
+        if self.failure:
+            return _(
+                "Corrected tags are the tagger's, with people's decisions. The judge could not be asked. {problem}",
+                problem=self.failure,
+            )
         if self.tested < FEWEST_REVIEWS:
             return _(
                 "Corrected tags are the tagger's, with people's decisions. The judge changes none until {count} "
@@ -101,7 +109,10 @@ class Corrections:
 
 def of_run(project: Project, run_id: int) -> Corrections:
     version = (project.revision(), project.read(runs.existing, run_id).usage)
-    return project.cache.get(("corrections", run_id), version, lambda: _worked_out(project, run_id))
+    try:
+        return project.cache.get(("corrections", run_id), version, lambda: _worked_out(project, run_id))
+    except JudgeError as error:  # A team that judges with an LLM may have no way to get the encoder.
+        return Corrections(failure=str(error))
 
 
 def _worked_out(project: Project, run_id: int) -> Corrections:
@@ -131,12 +142,12 @@ def _worked_out(project: Project, run_id: int) -> Corrections:
     )
 
 
-def _reviewed(project: Project, run_id: int, taught: Teaching) -> list[_Reviewed]:
+def _reviewed(project: Project, run_id: int, taught: Teaching) -> list[_TestRow]:
     """Complete reviews if there are enough. Others can only show whether dropping helps."""
     ids = {review.case.id for review in taught.complete_reviews} | {e.feedback_id for e in taught.examples}
     in_run = {case.id: case for case in project.read(judgements.all_cases, run_id, ids, taught.by_id)}
     complete = [
-        _Reviewed(
+        _TestRow(
             in_run.get(review.case.id, review.case),
             frozenset(tag.id for tag in review.right_tags),
             review.last_tag_id,
@@ -154,7 +165,7 @@ def _reviewed(project: Project, run_id: int, taught: Teaching) -> list[_Reviewed
     if verdicts.count("no") > verdicts.count("yes"):
         return []  # A collection of the tagger's mistakes would make any drop look good.
     return [
-        _Reviewed(
+        _TestRow(
             replace(in_run.get(id, Case(several[0].feedback, ())), tags=tuple(e.tag for e in several)),
             frozenset(e.tag.id for e in several if e.verdict == "yes"),
             0,

@@ -12,7 +12,7 @@ from faithfulness.errors import JudgeError, UserError
 from faithfulness.files.cells import storable
 from faithfulness.files.column_names import original
 from faithfulness.files.header import distinct_names
-from faithfulness.files.hierarchy import placed
+from faithfulness.files.hierarchy import placed, without_tags
 from faithfulness.files.prose import key
 from faithfulness.i18n import _
 from faithfulness.judges.settings import JudgeSettings
@@ -62,7 +62,7 @@ def open_or_create(
         strangers = unlisted.counts(db, rows)
         settle(db)
         nothing = unlisted.no_tag_keys(db)
-        rows = _without(rows, nothing)
+        rows = without_tags(rows, nothing)
         if not any(row.tags for row in rows):
             raise UserError(
                 _("There are only words that you said mean no tag, so there is nothing to judge.")
@@ -98,7 +98,7 @@ def quote(
     if run := project.read(_resumed, digest, order.judge, name and name.strip()):
         return costs.quote_run(project, run, order.judge, order.again)
     return costs.quote_rows(
-        project, _without(rows, project.read(unlisted.no_tag_keys)), order.judge, question
+        project, without_tags(rows, project.read(unlisted.no_tag_keys)), order.judge, question
     )
 
 
@@ -143,29 +143,14 @@ def _without_results(rows: Sequence[Row], headings: Sequence[str]) -> tuple[Sequ
     return list(map(stripped, rows)), [headings[position] for position in kept]
 
 
-def _without(rows: Sequence[Row], keys: Collection[str]) -> Sequence[Row]:
-    """The rows without the words that mean no tag."""
-
-    def real(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(name for name in names if key(name) not in keys)
-
-    def cleared(row: Row) -> Row:
-        said = tuple(one for one in row.predictions if key(one.tag) not in keys)
-        return replace(
-            row, tags=real(row.tags), predictions=said, right_tags=row.right_tags and real(row.right_tags)
-        )
-
-    return list(map(cleared, rows)) if keys else rows
-
-
 def _adopt(db: Database, rows: Sequence[Row]) -> None:
     """A tag without a parent takes the one that the file gives it."""
-    listed = tags.by_key(db)
+    known = tags.by_key(db)
     given = {key(one.tag): key(one.parent) for row in reversed(rows) for one in row.predictions if one.parent}
     for child, parent in given.items():
-        if parent in listed and not listed[child].parent:
+        if parent in known and not known[child].parent:
             with suppress(UserError):  # Two rows may each put one tag under the other.
-                tags.set_parent(db, listed[child].id, listed[parent].id)
+                tags.set_parent(db, known[child].id, known[parent].id)
 
 
 def _digest(rows: Sequence[Row], question: str) -> bytes:

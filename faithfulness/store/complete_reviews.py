@@ -120,15 +120,18 @@ def in_use(db: Database, tags: Mapping[int, Tag]) -> list[CompleteReview]:
             retired.add(id)
         elif verdict == "yes":
             right[id].append(tags[tag_id])
-    for id, tag_id in db.execute(
-        """SELECT feedback_id, tag_id FROM json_each(?) CROSS JOIN predictions
+    confidence: defaultdict[int, dict[str, float]] = defaultdict(dict)
+    for id, tag_id, sure in db.execute(
+        """SELECT feedback_id, tag_id, confidence FROM json_each(?) CROSS JOIN predictions
            ON feedback_id = value AND run_id = (SELECT max(run_id) FROM cases WHERE feedback_id = value)
            ORDER BY position""",
         wanted,
     ):
         predicted[id].append(tags[tag_id])
+        if sure is not None:
+            confidence[id][tags[tag_id].name] = sure
     return [
-        CompleteReview(Case(text, tuple(predicted[id]), id), tuple(right[id]), last_tag[id])
+        CompleteReview(Case(text, tuple(predicted[id]), id, confidence[id]), tuple(right[id]), last_tag[id])
         for id, text in db.execute(
             "SELECT feedback.id, text FROM json_each(?) CROSS JOIN feedback ON feedback.id = value", wanted
         )

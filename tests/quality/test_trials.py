@@ -3,6 +3,7 @@ import hashlib
 import pytest
 
 from faithfulness import demo
+from faithfulness.domain import PredictedTag, Row
 from faithfulness.errors import JudgeError, UserError
 from faithfulness.judges.base import Usage
 from faithfulness.quality import precision, trials, wording
@@ -10,7 +11,7 @@ from faithfulness.runs import opinions
 from faithfulness.stats.agreement import agreement
 from faithfulness.store import runs
 from tests.model_server import completion, feedback_of, prompt_of
-from tests.support import chosen, imported, query, review, rows_of, taught
+from tests.support import chosen, imported, judged, query, review, rows_of, taught, verdicts
 
 
 def test_a_held_out_row_is_never_shown_itself_or_its_near_duplicates(project, model):
@@ -106,3 +107,15 @@ def test_trust_is_answered_in_a_sentence_and_a_handful_gives_no_percentage(caugh
     found = agreement([("no", "no")] * caught + [("no", "yes")] * missed + [("yes", "yes")] * 60)
     assert wording.trust(found, agreement([]))[0].startswith(answer)
     assert ("catches 3 of 3" in wording.agreement(found)) == (answer == "Not known")
+
+
+def test_a_trial_of_a_run_hears_the_taggers_confidence_as_the_run_does(project):
+    sure = {text: 0.98 if n % 3 else 0.02 for n, text in enumerate(distinct(0, 12))}
+    rows = [Row(text, text, ("BUG",), predictions=(PredictedTag("BUG", sure[text]),)) for text in sure]
+    run = judged(project, rows, "local")
+    in_run = [found["BUG"] for found in verdicts(project, run)]
+    for text in sure:
+        review(project, text, "BUG", "yes")
+    trial = trials.run_trial(project, chosen("local"), run_id=run.id)
+    assert [o.without for o in sorted(trial.outcomes, key=lambda o: o.feedback_id)] == in_run
+    assert set(in_run) == {"yes", "no"}

@@ -7,7 +7,7 @@ import pytest
 from faithfulness.domain import Review, RightTags, Row
 from faithfulness.review import review_import
 from faithfulness.runs import corrections, exporting
-from tests.support import judged, review
+from tests.support import imported, judged, review
 
 # The tagger calls every complaint about money "Login", and is right about the rest.
 SAID = {
@@ -92,3 +92,13 @@ def test_verdicts_on_predicted_tags_let_it_drop_but_not_add(project, run):
 def test_a_collection_of_rejections_proves_nothing(project, run):
     review_import.import_reviews(project, [Review(row.feedback, row.tags[0], "no") for row in REVIEWED])
     assert corrected(project, run, REST) == [list(row.tags) for row in REST]
+
+
+def test_a_run_is_still_exported_where_the_encoder_cannot_be_loaded(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("FAITHFULNESS_ENCODER", str(tmp_path))
+    run = imported(project, ROWS)
+    review_completely(project, REVIEWED)
+    assert corrected(project, run, ROWS) == [[RIGHT[row.feedback]] for row in REVIEWED] + [
+        list(row.tags) for row in REST
+    ]
+    assert "could not be loaded" in corrections.of_run(project, run.id).sentence

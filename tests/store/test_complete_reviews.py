@@ -1,6 +1,6 @@
 import pytest
 
-from faithfulness.domain import Tag
+from faithfulness.domain import PredictedTag, Row, Tag
 from faithfulness.library import tag_list
 from faithfulness.runs import teaching
 from faithfulness.store import queue, reviews
@@ -64,3 +64,11 @@ def test_it_decides_a_new_spelling_once_that_is_merged_into_a_tag_that_it_covers
     project.write(tag_list.merge, tag_id(project, "Bills"), tag_id(project, "Billing"))
     assert taught(project)["slow", "Billing"] == "no"
     assert project.read(queue.count, queue.Filter(later.id)) == 0
+
+
+def test_it_teaches_with_the_confidence_of_the_latest_tagger(project):
+    said = (PredictedTag("BUG", 0.3),)
+    imported(project, [Row("1", "slow", ("BUG", "Speed"), predictions=said)], "later")
+    complete(project, 1, "Speed")
+    [taught_by] = teaching.current(project).complete_reviews
+    assert taught_by.case.confidence == {"BUG": 0.3}

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,9 +13,10 @@ from ragas.metrics.collections import Faithfulness
 from ragas.metrics.collections.faithfulness.util import NLIStatementOutput, StatementFaithfulnessAnswer
 from ragas.metrics.result import MetricResult
 
-from faithfulness.domain import DEFAULT_QUESTION, Case, Endpoint, Example, Judgement, Rule, Tag, Verdict
+from faithfulness.domain import DEFAULT_QUESTION, Case, Endpoint, Example, Judgement, Row, Rule, Tag, Verdict
 from faithfulness.errors import JudgeError, UserError
-from faithfulness.files.tag_cells import parse_tags
+from faithfulness.files.hierarchy import placed, without_tags
+from faithfulness.files.tag_cells import parse_answer
 from faithfulness.i18n import _
 from faithfulness.judges.base import Embed, Memory, Teaching
 from faithfulness.judges.llm import loop
@@ -56,6 +57,7 @@ class TagFaithfulness(Faithfulness):
 
     `llm` is any ragas LLM, or an endpoint. `tags` gives kinds, definitions and aliases. `reviewed` gives
     people's verdicts on a feedback by tag name, which win. `embed` lets examples be chosen by meaning too.
+    `no_tag_words`, such as "N/A", are not counted as tags.
     """
 
     statement_generator_prompt: RagasStatementPrompt  # type: ignore[assignment]
@@ -72,6 +74,7 @@ class TagFaithfulness(Faithfulness):
         memory: Memory | None = None,
         embed: Embed | None = None,
         reviewed: Callable[[str], Mapping[str, Verdict]] | None = None,
+        no_tag_words: Collection[str] = (),
         name: str = "tag_faithfulness",
     ) -> None:
         memory = memory or NoMemory()
@@ -80,6 +83,7 @@ class TagFaithfulness(Faithfulness):
         self.nli_statement_prompt = RagasVerdictPrompt()
         self.question = question
         self._reviewed = reviewed
+        self._no_tag_keys = set(map(tag_key, no_tag_words))
         self._briefer = Briefer(Teaching(tags, examples, rules=rules), embed)
         self._statements, self._verdicts = Statements(memory, tags), Verdicts(memory, tags)
 
@@ -150,9 +154,10 @@ class TagFaithfulness(Faithfulness):
 
     def _tags_in(self, response: str) -> tuple[Tag, ...]:
         known = self._verdicts.tags_by_key
-        return tuple(
-            dict.fromkeys(known.get(tag_key(name)) or Tag(name) for name in parse_tags(response, known))
-        )
+        predicted = parse_answer(response, known)
+        given = Row("", "", tuple(one.tag for one in predicted), predictions=predicted)
+        [row] = without_tags(placed([given], known), self._no_tag_keys)
+        return tuple(dict.fromkeys(known.get(tag_key(name)) or Tag(name) for name in row.tags))
 
 
 def _answer(response: object) -> str:
