@@ -78,11 +78,12 @@ def test_a_full_audit_is_exact_and_counts_repeats(project):
 
 
 def test_a_report_is_narrowed_with_probabilities_that_have_learned_the_audit(project, model):
-    run = judged(project, ROWS)
+    # BUG is always wrong here and Editor always right, which a judge can learn.
+    run = judged(project, [replace(row, tags=("BUG" if n % 2 else "Editor",)) for n, row in enumerate(ROWS)])
     label(project, audit.draw(project, run.id, 60, seed=2))
     plain, narrowed = (made(project, run.id).quality.precision for made in (report.of_run, report.up_to_date))
-    assert narrowed != plain
-    assert narrowed.low < 5 / 8 < narrowed.high
+    assert narrowed.width < plain.width
+    assert narrowed.low < 1 / 2 < narrowed.high
     assert not report.can_be_narrowed(project, run.id)
 
 
