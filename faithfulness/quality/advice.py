@@ -31,7 +31,7 @@ def footing(quality: Quality) -> str:
     if precision is None and quality.usual:
         right, found = map(percent, quality.usual)
         return _(
-            "Unchecked. In this tagger's other audits, {right} of its tags were right, "
+            "Unchecked. In this tagger's other audits, {right} of the sampled tags were right, "
             "and it found {found} of the true ones.",
             right=right,
             found=found,

@@ -17,9 +17,8 @@ _MOVERS = 4
 def draw(project: Project, run: Run) -> None:
     moved, to_do = st.columns(2, border=True)
     with moved, st.container(gap="xsmall"):
-        if rivals := succession.is_rerun(project, run) and succession.rivals(
-            project, project.read(runs.newest_first), run
-        ):
+        again = succession.is_rerun(project, run)
+        if again and (rivals := succession.rivals(project, project.read(runs.newest_first), run)):
             _rerun(*rivals)
         else:
             _movers(project, run)
