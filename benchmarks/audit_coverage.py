@@ -25,7 +25,8 @@ from benchmarks.sets import LabelledSet, cached_encoder
 from faithfulness.domain import Case, Example
 from faithfulness.judges.base import Teaching
 from faithfulness.judges.local import LocalJudge, encoded_texts
-from faithfulness.stats.precision import MINIMUM_PART, AuditedRow, Estimate, Population, estimate_precision
+from faithfulness.stats.intervals import Estimate
+from faithfulness.stats.precision import MINIMUM_PART, AuditedRow, Population, estimate_precision
 
 SIZES = (50, 200)
 REAL_JUDGE = "local judge"

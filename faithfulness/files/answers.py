@@ -191,9 +191,8 @@ class AnswerReader:
         if len(tags) > 1 and any(
             isinstance(text := value[name], str) and text.endswith((".", "。")) for name in tags
         ):
-            tags = (
-                tuple(name for name in tags if self._holds_tags(value[name], depth)) or tags
-            )  # One is a sentence.
+            # One may be a sentence.
+            tags = tuple(name for name in tags if self._holds_tags(value[name], depth)) or tags
         if not tags and not flags:
             tags = self._wrapped(value, fields)
         if not tags:

@@ -35,10 +35,8 @@ def parse_tags(text: str, known: Collection[str] = ()) -> tuple[str, ...]:
 def split_names(text: str) -> tuple[str, ...]:
     """Names that a person listed, such as aliases. Unlike a model's answer, each is taken as it stands."""
     items = structure(text.strip())
-    if isinstance(items, list) and len(names := [item for item in items if isinstance(item, str)]) == len(
-        items
-    ):
-        return distinct_tags(names)
+    if isinstance(items, list) and all(isinstance(item, str) for item in items):
+        return distinct_tags(map(str, items))
     return distinct_tags(pieces(text.strip()))
 
 

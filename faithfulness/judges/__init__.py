@@ -1,1 +1,1 @@
-"""The two judges. Each is handed its examples and knows nothing of the store."""
+"""The judges. Each is handed its examples and knows nothing of the store."""

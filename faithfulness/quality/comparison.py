@@ -10,8 +10,8 @@ from faithfulness.project import Project
 from faithfulness.quality.evidence import NEARLY_ALL
 from faithfulness.quality.precision import AuditSample
 from faithfulness.stats.comparison import DifferingRow, Outcome, estimate_difference, estimate_found, outcome
-from faithfulness.stats.intervals import clip
-from faithfulness.stats.precision import MINIMUM_AUDIT, AuditedRow, Estimate, Population, estimate_precision
+from faithfulness.stats.intervals import Estimate, clip
+from faithfulness.stats.precision import MINIMUM_AUDIT, AuditedRow, Population, estimate_precision
 from faithfulness.store import complete_reviews, quoted, runs, settings, tags, tallies
 from faithfulness.store.tallies import Uses
 from faithfulness.text import digest

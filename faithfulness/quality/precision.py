@@ -11,11 +11,11 @@ from faithfulness.quality import audit, evidence, mistakes
 from faithfulness.quality.evidence import Known
 from faithfulness.quality.mistakes import Mistake
 from faithfulness.quality.scope import remembered
+from faithfulness.stats.intervals import Estimate
 from faithfulness.stats.precision import (
     MINIMUM_AUDIT,
     MINIMUM_PART,
     AuditedRow,
-    Estimate,
     Population,
     borrowed_share,
     estimate_precision,

@@ -7,7 +7,7 @@ from faithfulness.quality.scope import remembered
 from faithfulness.store import runs, tallies
 from faithfulness.store.runs import Run
 
-_NEARLY_ALL = 0.95
+_SAME_FEEDBACK = 0.95
 MOST = 0.5
 
 
@@ -21,14 +21,14 @@ def overlaps(project: Project, run: Run) -> dict[int, float]:
 def is_rerun(project: Project, run: Run) -> bool:
     """Whether earlier runs hold nearly all of its feedback, as when another tagger is tried."""
     holders = _holders(project, run)
-    return sum(any(id < run.id for id in held_by) for held_by in holders) >= _NEARLY_ALL * len(holders)
+    return sum(any(id < run.id for id in held_by) for held_by in holders) >= _SAME_FEEDBACK * len(holders)
 
 
 def weeks_before(project: Project, run: Run) -> Iterator[Run]:
     """The earlier runs over other feedback, newest first."""
     shared = overlaps(project, run)
     for other in project.read(runs.newest_first):
-        if other.id < run.id and shared.get(other.id, 0) < _NEARLY_ALL and not is_rerun(project, other):
+        if other.id < run.id and shared.get(other.id, 0) < _SAME_FEEDBACK and not is_rerun(project, other):
             yield other
 
 

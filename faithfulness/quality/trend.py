@@ -12,7 +12,8 @@ from faithfulness.project import Project
 from faithfulness.quality import evidence, precision
 from faithfulness.quality.precision import AuditSample
 from faithfulness.quality.scope import calendar, remembered
-from faithfulness.stats.precision import MINIMUM_PART, Estimate, Population, estimate_precision
+from faithfulness.stats.intervals import Estimate
+from faithfulness.stats.precision import MINIMUM_PART, Population, estimate_precision
 from faithfulness.store import runs, tallies
 from faithfulness.store.runs import Run
 

@@ -3,15 +3,14 @@
 from typing import TYPE_CHECKING
 
 from faithfulness.i18n import _, percent
-from faithfulness.stats.agreement import HANDFUL
+from faithfulness.stats.agreement import HANDFUL, SIGNIFICANT
 
 if TYPE_CHECKING:
     from faithfulness.quality.trend import Trend
     from faithfulness.quality.trials import Trial
     from faithfulness.stats.agreement import Agreement
-    from faithfulness.stats.precision import Estimate
+    from faithfulness.stats.intervals import Estimate
 
-SIGNIFICANT = 0.05
 _USEFUL_KAPPA, _GOOD_KAPPA = 0.2, 0.6
 
 

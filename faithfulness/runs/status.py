@@ -51,9 +51,8 @@ def is_going(project: Project, run_id: int) -> bool:
 @contextmanager
 def exclusively(project: Project, run_id: int) -> Iterator[None]:
     try:
-        held = project.store.lock(runs.lock_name(run_id)).acquire(
-            timeout=1
-        )  # `is_going` holds it for a moment.
+        # `is_going` holds it for a moment.
+        held = project.store.lock(runs.lock_name(run_id)).acquire(timeout=1)
     except Timeout:
         raise UserError(_("This run is being judged right now. Wait for it, or pause it first.")) from None
     with held:

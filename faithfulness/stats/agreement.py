@@ -9,6 +9,8 @@ from statistics import NormalDist
 from faithfulness.domain import Verdict
 from faithfulness.stats.intervals import Estimate, share_interval
 
+SIGNIFICANT = 0.05
+"""A `chance_of_difference` below this is not put down to chance."""
 HANDFUL = 10
 """Fewer tags than this get a count, and no percentage."""
 

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from math import hypot, sqrt
 from typing import Literal
 
-from faithfulness.stats.agreement import chance_of_difference
+from faithfulness.stats.agreement import SIGNIFICANT, chance_of_difference
 from faithfulness.stats.intervals import Estimate, Z, typical_row, unforeseen_tags
 from faithfulness.stats.precision import MINIMUM_AUDIT
 
 Outcome = Literal["same", "unknown", "better", "worse", "stricter", "looser", "too close"]
-
-_SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +104,7 @@ def outcome(reviewed: Sequence[DifferingRow], differing_rows: int) -> Outcome:
 
 def _sign(gains: Sequence[int]) -> int:
     """0 if the total could be chance."""
-    return 0 if chance_of_difference(gains) >= _SIGNIFICANT else 1 if sum(gains) > 0 else -1
+    return 0 if chance_of_difference(gains) >= SIGNIFICANT else 1 if sum(gains) > 0 else -1
 
 
 def _total(sample: Sequence[float], rows: int, swing: float, step: float) -> Estimate:

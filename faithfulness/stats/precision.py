@@ -6,20 +6,6 @@ from math import ceil, floor, sqrt
 
 from faithfulness.stats.intervals import Estimate, clip, share_interval, typical_row, unforeseen_tags
 
-__all__ = [
-    "IMAGINED_ROWS",
-    "MINIMUM_AUDIT",
-    "MINIMUM_PART",
-    "AuditedRow",
-    "Estimate",
-    "Population",
-    "borrowed_share",
-    "estimate_precision",
-    "estimate_recall",
-    "is_enough",
-    "margin_for",
-]
-
 MINIMUM_AUDIT = 20
 """The fewest audited rows that give a run an estimate."""
 MINIMUM_PART = 8

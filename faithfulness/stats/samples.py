@@ -1,6 +1,5 @@
 """Rows as matrices: a line for each row, and a column for each tag."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,12 +34,6 @@ class Labelled:
 
     def __len__(self) -> int:
         return len(self.given)
-
-    @staticmethod
-    def joined(parts: Sequence["Labelled"]) -> "Labelled":
-        return Labelled(
-            *(np.vstack(each) for each in zip(*((p.given, p.right, p.asked) for p in parts), strict=True))
-        )
 
 
 def likeness(given: Flags, vectors: Numbers) -> Numbers:

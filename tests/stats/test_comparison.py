@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from scipy.stats import ttest_1samp
 
 from faithfulness.stats.comparison import DifferingRow, estimate_difference, estimate_found, outcome
-from faithfulness.stats.precision import MINIMUM_AUDIT, Estimate
+from faithfulness.stats.intervals import Estimate
+from faithfulness.stats.precision import MINIMUM_AUDIT
 
 FIXED, BROKEN, STILL_WRONG = DifferingRow(1, 0, 1, 1), DifferingRow(1, 1, 1, 0), DifferingRow(1, 0, 1, 0)
 DROPPED_WRONG, DROPPED_RIGHT = DifferingRow(2, 1, 1, 1), DifferingRow(2, 2, 1, 1)

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest, hypergeom
 
+from faithfulness.stats.intervals import Estimate
 from faithfulness.stats.precision import (
     MINIMUM_AUDIT,
     MINIMUM_PART,
     AuditedRow,
-    Estimate,
     Population,
     estimate_precision,
     estimate_recall,

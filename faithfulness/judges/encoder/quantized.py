@@ -19,9 +19,8 @@ _WORKERS = min(os.cpu_count() or 1, 8)
 
 class QuantizedBert:
     def __init__(self, folder: Path) -> None:
-        with ThreadPoolExecutor(
-            1
-        ) as beside:  # The model loads without the GIL, while the tokenizer holds it.
+        # The model loads without the GIL, while the tokenizer holds it.
+        with ThreadPoolExecutor(1) as beside:
             # A batch to each core: threads that share a batch spend much of it waiting for each other.
             model = beside.submit(ctranslate2.Encoder, str(folder), inter_threads=_WORKERS, intra_threads=1)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

@@ -56,7 +56,7 @@ _SENTENCES = {
 }
 
 
-class Grounds(NamedTuple):
+class Clues(NamedTuple):
     tag: Tag
     catch_all: bool
     passage: str
@@ -72,16 +72,16 @@ class Grounds(NamedTuple):
     """The closest one that was decided the verdict's way."""
 
 
-def reason(language: Language, verdict: Verdict, grounds: Grounds, *, cannot_tell: bool) -> str:
-    keys = ["cannot tell"] if cannot_tell else _for(grounds) if verdict == "yes" else _against(grounds)
-    rows, with_tag, with_rival = grounds.neighbours
+def reason(language: Language, verdict: Verdict, clues: Clues, *, cannot_tell: bool) -> str:
+    keys = ["cannot tell"] if cannot_tell else _for(clues) if verdict == "yes" else _against(clues)
+    rows, with_tag, with_rival = clues.neighbours
     return ("" if language == "zh" else " ").join(
         _SENTENCES[key][language == "zh"].format(
-            tag=name_in(grounds.tag, language),
-            rival=grounds.rival and name_in(grounds.rival, language),
-            passage=shorten(grounds.passage, _QUOTE_LENGTH[language]),
-            example=grounds.example and shorten(grounds.example.feedback, _QUOTE_LENGTH[language]),
-            mention=grounds.mention,
+            tag=name_in(clues.tag, language),
+            rival=clues.rival and name_in(clues.rival, language),
+            passage=shorten(clues.passage, _QUOTE_LENGTH[language]),
+            example=clues.example and shorten(clues.example.feedback, _QUOTE_LENGTH[language]),
+            mention=clues.mention,
             rows=rows,
             with_tag=with_tag,
             with_rival=with_rival,
@@ -90,36 +90,36 @@ def reason(language: Language, verdict: Verdict, grounds: Grounds, *, cannot_tel
     )
 
 
-def _for(grounds: Grounds) -> list[str]:
-    rows, with_tag, _ = grounds.neighbours
-    keys = ["example yes"] if grounds.example else []
-    if grounds.catch_all:
+def _for(clues: Clues) -> list[str]:
+    rows, with_tag, _ = clues.neighbours
+    keys = ["example yes"] if clues.example else []
+    if clues.catch_all:
         keys.append("catch-all yes")
-    elif grounds.mention:
+    elif clues.mention:
         keys.append("mention")
-    elif grounds.meaning > _CLOSE:
+    elif clues.meaning > _CLOSE:
         keys.append("close")
     if with_tag > 1 and with_tag >= 0.3 * rows:
         keys.append("rows")
-    if not keys and grounds.from_reviews > _NOTABLE_SHIFT:
+    if not keys and clues.from_reviews > _NOTABLE_SHIFT:
         keys.append("reviews yes")
     return keys or ["stands"]
 
 
-def _against(grounds: Grounds) -> list[str]:
-    rows, with_tag, with_rival = grounds.neighbours
+def _against(clues: Clues) -> list[str]:
+    rows, with_tag, with_rival = clues.neighbours
     keys = []
-    if grounds.example:
+    if clues.example:
         keys.append("example no")
-    elif grounds.from_reviews < -_NOTABLE_SHIFT:
+    elif clues.from_reviews < -_NOTABLE_SHIFT:
         keys.append("reviews no")
-    if grounds.rival:
+    if clues.rival:
         keys.append("rival")
-    elif grounds.catch_all and not keys:
+    elif clues.catch_all and not keys:
         keys.append("catch-all no")
-    elif grounds.meaning < _CLOSE and not (grounds.mention or grounds.catch_all):
+    elif clues.meaning < _CLOSE and not (clues.mention or clues.catch_all):
         keys.append("far")
-    if grounds.rival and with_rival > with_tag:
+    if clues.rival and with_rival > with_tag:
         keys.append("rows rival")
     elif rows > 2 and with_tag < 0.3 * rows:
         keys.append("rows")

@@ -12,7 +12,7 @@ from faithfulness.judges.local.evidence import Evidence
 from faithfulness.judges.local.likeness import Floats
 from faithfulness.judges.local.paraphrases import Votes
 from faithfulness.judges.local.passages import encoded_texts
-from faithfulness.judges.local.reasons import Grounds, reason
+from faithfulness.judges.local.reasons import Clues, reason
 from faithfulness.judges.local.weigher import Weigher
 from faithfulness.judges.statements import plain_statement
 from faithfulness.text import language_of
@@ -65,7 +65,7 @@ def judged(weigher: Weigher, cases: Sequence[Case], opinions: Opinions) -> list[
                 ):
                     rival = best
             about = column if rival is None else rival
-            grounds = Grounds(
+            clues = Clues(
                 tag=tag,
                 catch_all=bool(tags.catch_alls[column]),
                 passage=pieces[row][int(meanings_of[row][:, about].argmax())],
@@ -80,13 +80,13 @@ def judged(weigher: Weigher, cases: Sequence[Case], opinions: Opinions) -> list[
                 Judgement(
                     tag=tag,
                     statement=plain_statement(tag, language),
-                    reason=reason(language, verdict, grounds, cannot_tell=cannot_tell),
+                    reason=reason(language, verdict, clues, cannot_tell=cannot_tell),
                     verdict=verdict,
                     probability=probability,
                     unsure=cannot_tell or is_unsure(probability),
                     examples=tuple(example.id for example in examples),
                     cannot_tell=cannot_tell,
-                    better_tag=grounds.rival.name if grounds.rival and not cannot_tell else "",
+                    better_tag=clues.rival.name if clues.rival and not cannot_tell else "",
                 )
             )
         results.append(Judged(case, tuple(judgements)))

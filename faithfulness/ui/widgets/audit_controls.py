@@ -5,7 +5,8 @@ import streamlit as st
 from faithfulness.i18n import _, ngettext
 from faithfulness.project import Project
 from faithfulness.quality import audit
-from faithfulness.stats.precision import Estimate, is_enough, margin_for
+from faithfulness.stats.intervals import Estimate
+from faithfulness.stats.precision import is_enough, margin_for
 from faithfulness.store.runs import Run
 from faithfulness.ui.widgets import links, show
 

@@ -17,7 +17,7 @@ from streamlit.delta_generator import DeltaGenerator
 from faithfulness.domain import Verdict
 from faithfulness.i18n import _, percent
 from faithfulness.quality import wording
-from faithfulness.stats.precision import Estimate
+from faithfulness.stats.intervals import Estimate
 
 Tone = Literal["info", "success", "warning", "error"]
 
