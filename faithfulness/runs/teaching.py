@@ -31,7 +31,8 @@ def stored(project: Project, db: Database, question: str = DEFAULT_QUESTION) -> 
             rules.in_use(db),
         )
 
-    return replace(project.cache.get("teaching", settings.revision(db), read), question=question)
+    version = settings.revision(db), complete_reviews.version(db)
+    return replace(project.cache.get("teaching", version, read), question=question)
 
 
 def current(project: Project, question: str = DEFAULT_QUESTION) -> Teaching:

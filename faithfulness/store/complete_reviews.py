@@ -107,6 +107,14 @@ def covered(db: Database, *, blind: bool = False) -> dict[int, int]:
     )
 
 
+def version(db: Database) -> tuple[int, int | None]:
+    """Changes when a run that holds such feedback comes or goes, and so what its tagger last predicted."""
+    count, last_run_id = db.execute(
+        "SELECT count(*), max(run_id) FROM complete_reviews CROSS JOIN cases USING (feedback_id)"
+    ).fetchone()
+    return count, last_run_id
+
+
 def in_use(db: Database, tags: Mapping[int, Tag]) -> list[CompleteReview]:
     """Those that a judge may learn from: not one with a retired example."""
     last_tag = covered(db)

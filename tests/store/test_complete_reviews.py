@@ -2,7 +2,7 @@ import pytest
 
 from faithfulness.domain import PredictedTag, Row, Tag
 from faithfulness.library import tag_list
-from faithfulness.runs import teaching
+from faithfulness.runs import catalogue, teaching
 from faithfulness.store import queue, reviews
 from faithfulness.store.complete_reviews import NewCompleteReview
 from faithfulness.store.reviews import NewReview
@@ -72,3 +72,15 @@ def test_it_teaches_with_the_confidence_of_the_latest_tagger(project):
     complete(project, 1, "Speed")
     [taught_by] = teaching.current(project).complete_reviews
     assert taught_by.case.confidence == {"BUG": 0.3}
+
+
+def test_it_teaches_with_the_tags_of_a_run_that_came_or_went_since(project):
+    def predicted():
+        return [tag.name for tag in teaching.current(project).complete_reviews[0].case.tags]
+
+    complete(project, 1, "Speed")
+    assert predicted() == ["BUG"]
+    later = imported(project, rows_of(("slow", "Speed")), "later")
+    assert predicted() == ["Speed"]
+    catalogue.delete(project, later.id)
+    assert predicted() == ["BUG"]
