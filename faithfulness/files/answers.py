@@ -101,6 +101,9 @@ class AnswerReader:
 
     def _found(self, answer: Json) -> list[PredictedTag]:
         if self._row_fields and isinstance(answer, dict):
+            for name in self._row_fields.flags:
+                if answer[name] and flag(answer[name]) is None and not _is_flag(answer[name]):
+                    raise Unreadable(f"{name}: {json_text(answer[name])}")
             return self._named(answer, self._row_fields, self._row_fields.tags, self._row_fields.flags, 0)
         return self._value(answer, 0)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from faithfulness import limits
 from faithfulness.errors import UserError
-from faithfulness.files.answers import AnswerReader
+from faithfulness.files.answers import AnswerReader, flag_name
 from faithfulness.files.cells import Json, flag
 from faithfulness.files.prose import key, score
 from faithfulness.files.structure import Keys, leaves, opened, pick
@@ -65,14 +65,14 @@ class Sample:
         return values
 
     def holds_flags(self, name: str) -> bool:
-        return all(
-            flag(value) is not None or (isinstance(value, str) and score(value) is not None)
-            for value in self.values(name)
+        return self._holds(
+            name,
+            lambda value: flag(value) is not None or (isinstance(value, str) and score(value) is not None),
         )
 
     def holds_ticks(self, name: str) -> bool:
         """Flags without scores."""
-        return all(flag(value) is not None for value in self.values(name))
+        return self._holds(name, lambda value: flag(value) is not None)
 
     def holds_fractions(self, name: str) -> bool:
         scores = [
@@ -84,6 +84,12 @@ class Sample:
         return any(number and number < 1 for number in scores) and all(
             n is not None and n <= 1 for n in scores
         )
+
+    def _holds(self, name: str, fits: Callable[[Json], bool]) -> bool:
+        """A stray #N/A must not lose a listed tag's whole column."""
+        strays = sum(not fits(value) for value in self.values(name))
+        listed = key(flag_name(name, self.known)) in self.known
+        return not strays or (listed and 2 * strays < len(self.values(name)))
 
     def _values(self, name: str) -> list[Json]:
         """Those that are filled."""

@@ -185,6 +185,12 @@ def test_only_the_taggers_own_columns_of_flags_are_read(header, line):
     assert read.rows[0].tags == ("Sync",)
 
 
+def test_a_stray_cell_in_a_tags_column_spoils_only_its_row():
+    lines = [["a", 1, 0], ["b", "#N/A", 1], ["c", 0, 1]]
+    read = read_rows(table(["text", "Sync", "Search"], *lines), "week.csv", known=KNOWN)
+    assert ([row.tags for row in read.rows], read.unreadable) == ([("Sync",), (), ("Search",)], (3,))
+
+
 def test_a_chat_that_holds_the_prompts_examples_is_refused():
     turns = [("user", "It closes"), ("assistant", "Crash"), ("user", "No notes"), ("assistant", "Sync")]
     line = json.dumps({"messages": [{"role": role, "content": text} for role, text in turns]})
