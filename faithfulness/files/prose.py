@@ -18,7 +18,9 @@ _MOST_TOKENS = 24
 _BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}:：]*)\}")
 
 _BULLET = re.compile(r"^\s*+(?:[-*•] |\d\d?[.)] |\d\d?[、．）]|\d\d?\.(?=[\u3400-\u9fff]))")
-_TICK = re.compile(r"(?P<yes>\[[xX✓]\] |[✅✓✔☑])|\[ \] |[❌✗✘☐]")
+_TICKED = re.compile(
+    r"(?:[-*•] )?(?:(?P<yes>\[[xX✓]\] |[✅✓✔☑])|\[ \] |[❌✗✘☐])\ufe0f?(?P<item>[^\n\[✅✓✔☑❌✗✘☐]*+)"
+)
 _NAME = re.compile(r"(?!(?:and|及|以及) )[^\W\d]\w*+(?: \w++)*+")
 _EMPHASIS = re.compile(r"\*\*|`")
 _DRESSED = re.compile(r"""(?:(?:and|及|以及) )?["'“‘「【\[#]?(.*?)["'”’」】\]]?[.。]?""")
@@ -28,6 +30,7 @@ _SCORED = re.compile(
     re.IGNORECASE,
 )
 _PERCENTAGE = re.compile(r"(?P<tag>.+) (?P<score>\d{1,3}(?:\.\d+)?%)")
+_TICK_AFTER = re.compile(r"(?P<tag>.+?)[:：]? ?(?P<tick>[✅✓✔❌✗✘])\ufe0f?")
 _ASIDE = re.compile(r"(?:high|medium|low|[高中低])$|not ", re.IGNORECASE)
 _FRACTION = re.compile(r"0\.[0-9]+")
 _EXPLAINED = re.compile(r"(?P<head>.{1,200}?)(?:[:：]| [-–—] |——|[(（](?!\d))(?P<reason>.+?)[)）]?")
@@ -117,6 +120,7 @@ def tags_in(text: str, known: Collection[str], loosely: bool) -> list[PredictedT
     """The tags in text without structure. If `loosely`, a space or a slash may part two listed tags."""
     if match := _BARE_LIST.fullmatch(text):
         text = match[match.lastindex or 0]
+    text = _only_ticked(text, known)
     found: list[PredictedTag] = []
     remarks: list[str] = []
     for line in filter(None, map(str.strip, text.splitlines())):
@@ -153,13 +157,25 @@ def score(text: str) -> float | None:
     return number if 0 <= number <= 100 else None
 
 
+def _only_ticked(text: str, known: Collection[str]) -> str:
+    """A checklist without its crossed-out items. A tag's own name may begin with a mark too: "❌ Broken"."""
+    items = list(_TICKED.finditer(text))
+    if not items or not all(item["item"].strip(SEPARATORS + " ") for item in items):
+        return text
+    both_marks = len({bool(item["yes"]) for item in items}) == 2
+    as_written, bare = (
+        any(key(item[part].strip(SEPARATORS + " ")) in known for item in items) for part in (0, "item")
+    )
+    if as_written or not (both_marks or bare):
+        return text
+    return _TICKED.sub(lambda item: f"\n{item['item']}" if item["yes"] else "\n", text)
+
+
 def _line(line: str, known: Collection[str], loosely: bool) -> list[PredictedTag] | None:
     """None for a sentence that is not made of listed tags."""
     if all(key(piece) in known for piece in pieces(line, known)):
         return [PredictedTag(piece) for piece in pieces(line, known)]
     line = _EMPHASIS.sub("", _BULLET.sub("", line)).strip()
-    if tick := _TICK.match(line):
-        return _line(line[tick.end() :].strip("\ufe0f "), known, loosely) if tick["yes"] else []
     tags = _tags(line, known, loosely)
     if all(key(one.tag) in known for one in tags):
         return tags
@@ -206,6 +222,8 @@ def _piece(piece: str, known: Collection[str], loosely: bool) -> list[PredictedT
             return [PredictedTag(head)] * applies
         if key(head) in known and _ASIDE.match(aside):
             return [PredictedTag(head, reason=f"({aside})")]
+    if (match := _TICK_AFTER.fullmatch(piece)) and key(match["tag"]) in known:
+        return [PredictedTag(match["tag"])] * bool(flag(match["tick"]))
     if (match := _PERCENTAGE.fullmatch(piece)) and key(match["tag"]) in known:
         return [PredictedTag(match["tag"], score(match["score"]))]
     if match := _SCORED.fullmatch(piece):

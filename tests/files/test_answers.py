@@ -97,6 +97,7 @@ def test_answers_that_need_no_list(text, known):
         '{"Sync": "the notes never arrive", "Crash": "it closes"}',
         '{"Sync": "No notes arrive", "Crash": "it closes"}',
         "[Sync], [Crash]",
+        "Sync ✅\nSearch ❌\nCrash: ✅",
         "Sync 92%, Crash 71%",
         "Sync (high), Crash (low)",
         "Sync, Crash (not Search)",
@@ -136,7 +137,17 @@ def test_what_cannot_be_read_is_never_split(text, known):
 
 @pytest.mark.parametrize(
     "tag",
-    ["Sync issue", "C#", "Bug #12", "[2026] Launch", "iOS 17.2", "Search (web)", "登录性能问题", "P1: Sync"],
+    [
+        "Sync issue",
+        "C#",
+        "Bug #12",
+        "[2026] Launch",
+        "iOS 17.2",
+        "Search (web)",
+        "登录性能问题",
+        "P1: Sync",
+        "❌ Broken",
+    ],
 )
 def test_a_made_up_tag_stays_as_written(tag):
     assert parse_tags(tag, KNOWN) == (tag,)
@@ -148,6 +159,7 @@ def test_a_made_up_tag_stays_as_written(tag):
     [
         "- [x] Sync\n- [ ] Search",
         "✅ Sync\n❌ Search",
+        "❌ Search, ✅ Sync",
         "Sync: Yes\nSearch: No",
         "Sync - yes, Search - no",
         "Sync：是；Search：否",
