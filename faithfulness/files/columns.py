@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from faithfulness.files import column_names as names
-from faithfulness.files import tag_columns
+from faithfulness.files import marks, tag_columns
 from faithfulness.files.answers import Fields
 from faithfulness.files.column_names import FEEDBACK, ID, INPUT, TITLE, matching, name_key, original
 from faithfulness.files.sample import Sample
@@ -60,7 +60,7 @@ class NamedColumns:
             feedback, tags = feedback or [table.header[1]], tags or [table.header[2]]
         feedback = feedback or _feedback(table, sample, [c for c in every if c not in (*tags, *reviews)])
         free = [column for column in every if column not in (*feedback, *reviews, *_results(table.header))]
-        tags = tags or _tags(table, sample, free)
+        tags = tags or _tags(table, sample, free, feedback)
         for name in feedback:
             if name in tags:
                 raise table.unclear(
@@ -121,8 +121,12 @@ def _lies_in_answer(column: str) -> bool:
     )
 
 
-def _tags(table: Table, sample: Sample, columns: Sequence[str]) -> list[str]:
+def _tags(table: Table, sample: Sample, columns: Sequence[str], feedback: Sequence[str]) -> list[str]:
     groups = tag_columns.predicted(sample, columns)
+    if groups and sample.holds_ticks(groups[0][0]):  # A "predicted" of 1 or 0 may only mark each line's tag.
+        worded = tag_columns.predicted(sample, [name for name in columns if not sample.holds_ticks(name)])
+        if worded and marks.lines_by_feedback(table, sample, feedback, worded[0]):
+            groups = worded
     if not groups:
         raise table.unclear(
             _(

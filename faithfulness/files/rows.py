@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from faithfulness.domain import PredictedTag, Row
 from faithfulness.errors import UserError
-from faithfulness.files import tag_columns
+from faithfulness.files import marks, tag_columns
 from faithfulness.files.answers import AnswerReader, Fields
 from faithfulness.files.cells import Json, json_text
 from faithfulness.files.column_names import CONTEXTS, FEEDBACK, ID, matching, name_key
@@ -99,13 +99,14 @@ def _rows(table: Table, columns: ColumnsUsed, sample: Sample) -> tuple[list[Row]
     feedback_in = _feedback_reader(columns.feedback, sample)
     answer_in = _answer_reader(columns.answer, sample)
     labels_in = _labels_reader(columns.reviews, sample) if columns.reviews else None
+    marked = marks.reader(table, sample, columns.feedback, columns.tags, {*used, *columns.reviews})
     rows: list[Row] = []
     positions: dict[tuple[str, str], int] = {}
     unreadable: dict[int, str] = {}
 
     def add(number: int, cells: Cells) -> None:
         try:
-            answer = answer_in(cells)
+            answer = answer_in(cells) if not marked or marked(cells) else _Answer((), ())
         except Unreadable as error:
             answer, unreadable[number] = _Answer((), ()), "" if unreadable else str(error)
         own_id = _text(id_source, cells).strip() if id_source else ""
@@ -118,7 +119,7 @@ def _rows(table: Table, columns: ColumnsUsed, sample: Sample) -> tuple[list[Row]
             (cells,),
             labels_in(cells) if labels_in else None,
         )
-        position = positions.setdefault((own_id, row.feedback), len(rows)) if own_id else len(rows)
+        position = positions.setdefault((own_id, row.feedback), len(rows)) if own_id or marked else len(rows)
         if position < len(rows):
             rows[position] = _merged(rows[position], row)
         else:

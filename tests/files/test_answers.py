@@ -197,6 +197,21 @@ def test_only_the_taggers_own_columns_of_flags_are_read(header, line):
     assert read.rows[0].tags == ("Sync",)
 
 
+@pytest.mark.parametrize(
+    ("name", "yes", "no"),
+    [("applies", "Yes", "No"), ("predicted", "1", "0"), ("score", "0.9", "0.2"), ("confidence", "85", "10")],
+)
+def test_a_line_for_every_tag_predicts_only_the_marked_ones(name, yes, no):
+    marked = {"It crashes": ("BUG",), "Hello": (), "Export fails": ("Export", "BUG")}
+    lines = [
+        f"{text},{tag},{yes if tag in tags else no},{len(text) % 5},{int(tag == 'Billing')}"
+        for tag in ("Export", "Billing", "BUG")
+        for text, tags in marked.items()
+    ]
+    data = "\n".join([f"feedback,tag,{name},stars,human", *lines]).encode()
+    assert {row.feedback: row.tags for row in read_rows(data, "long.csv", known=KNOWN).rows} == marked
+
+
 def test_a_stray_cell_in_a_tags_column_spoils_only_its_row():
     lines = [["a", 1, 0], ["b", "#N/A", 1], ["c", 0, 1]]
     read = read_rows(table(["text", "Sync", "Search"], *lines), "week.csv", known=KNOWN)
