@@ -17,6 +17,7 @@ ALWAYS_ASKED = 30
 """Up to so many cases all go to the model. They cost little, and give the local judge little to compare."""
 
 _SURE = 0.97
+_RELIABLE_FROM = 100  # Reviewed rows.
 _WEIGHING_CASES = 100  # Reviewed cases are asked about only to weigh the model, and so many do that.
 _NO_ANSWER = {"en": " {model} gave no verdict.", "zh": "{model} 没有给出结论。"}
 
@@ -47,7 +48,7 @@ class Cascade:
             share = most_asked(run.size) / run.size
             unreviewed = [case for case in run.sample if not local.is_reviewed(case)]
             doubts = sorted(self._doubts(unreviewed), reverse=True)
-            self._bar = max(_doubt(_SURE), *doubts[int(share * len(doubts)) :][:1], 0)
+            self._bar = max(self._doubt(_SURE), *doubts[int(share * len(doubts)) :][:1], 0)
             reviewed = run.size * (1 - len(unreviewed) / len(run.sample))
             self._reviewed_room = min(share * reviewed, _WEIGHING_CASES) - len(run.weighing)
 
@@ -64,7 +65,7 @@ class Cascade:
         for batch in self._local.judge(map(_unheard, cases)):
             earlier, results = self._run.answers([one.case for one in batch]), []
             for one in batch:
-                doubt = max((_doubt(j.probability or 0) for j in one.judgements), default=-math.inf)
+                doubt = max((self._doubt(j.probability or 0) for j in one.judgements), default=-math.inf)
                 if one.case.id in earlier:
                     own[one.case.feedback] = one
                     answered.append(earlier[one.case.id])
@@ -95,20 +96,20 @@ class Cascade:
             ]
             yield [*overruled, *settled]
 
+    def _doubt(self, probability: float) -> float:
+        """Highest at even odds. Once reviews have made the local judge's no reliable, its weak yes is the weak spot."""
+        lean = probability if self._local.reviewed >= _RELIABLE_FROM else 1
+        return probability * (1 - probability) * lean
+
     def _doubts(self, cases: Sequence[Case]) -> list[float]:
         found = self._local.probabilities(map(_unheard, cases))
-        return [max(map(_doubt, probabilities), default=-math.inf) for probabilities in found]
+        return [max(map(self._doubt, probabilities), default=-math.inf) for probabilities in found]
 
     def _within_room(self, doubted: Iterable[tuple[float, Case]]) -> list[Case]:
         ranked = [case for doubt, case in sorted(doubted, key=lambda pair: -pair[0]) if doubt > self._bar]
         reviewed = [case for case in ranked if self._local.is_reviewed(case)]
         spared = {case for place, case in enumerate(reviewed, 1) if place > self._reviewed_room}
         return [case for case in ranked if case not in spared]
-
-
-def _doubt(probability: float) -> float:
-    """Highest at two in three, since a model's no tells more than its yes."""
-    return probability**2 * (1 - probability)
 
 
 def _is_answered(case: Case) -> bool:

@@ -15,6 +15,7 @@ SAID = {
     "BUG": "Make it blue, {}",
 }
 ROWS = [(said.format(number), tag) for number in range(20) for tag, said in SAID.items()]
+ROWS[::5] = [(text, "Search" if tag == "BUG" else "BUG") for text, tag in ROWS[::5]]  # The tagger's slips.
 
 
 def test_the_doubtful_rows_are_the_default_and_later_ones_are_paid_for_once(page, site, data, llm):

@@ -57,6 +57,11 @@ class LocalJudge:
             )
         return weighed
 
+    @property
+    def reviewed(self) -> int:
+        """How many feedback it has learned from."""
+        return len(self._learning.verdicts)
+
     def is_reviewed(self, case: Case) -> bool:
         return fold(case.feedback) in self._learning.verdicts
 
