@@ -33,6 +33,7 @@ from faithfulness.review import review_import
 from faithfulness.runs import choosing
 from faithfulness.workspace import Workspace
 from tests.browser.harness import FAITHFULNESS, App, chromium
+from tests.browser.steps import settle
 
 
 def main() -> None:
@@ -63,11 +64,14 @@ def race(folder: Path, rows: int, concurrency: int) -> None:
     print(
         f"{rows:,} three-tag rows of {data.name}, {concurrency} at once, examples from {REVIEWED_ROWS} rows"
     )
-    print(f"{'':44}{'requests/row':>14}{'characters/row':>16}{'rows/s':>8}{'x stock':>9}")
+    print(
+        f"{'':44}{'requests/row':>14}{'characters/row':>16}{'server ms/row':>15}{'rows/s':>8}{'x stock':>9}"
+    )
     with TimedServer(data.tags) as server, tempfile.TemporaryDirectory() as scratch:
 
         def report(label: str, seconds: float, baseline: float) -> None:
             cost = f"{len(server.sizes) / rows:14.3f}{sum(server.sizes) / rows:16,.0f}"
+            cost += f"{1000 * server.busy_seconds / rows:15.0f}"
             print(f"{label:44}{cost}{rows / seconds:8.1f}{baseline / seconds:9.2f}", flush=True)
 
         stock = contend("stock", folder, server, rows, concurrency)
@@ -158,8 +162,10 @@ def through_page(environment: dict, file: Path, concurrency: int) -> float:
         page.set_default_timeout(600_000)
         page.goto(f"{app.url}/runs?view=import")
         page.locator("input[type=file]").set_input_files(file)
+        page.get_by_text("Every row", exact=True).click()
+        page.get_by_role("radio", name="Every row", checked=True).wait_for(state="attached")
+        settle(page)
         start = page.get_by_role("button", name="Judge all rows")
-        start.wait_for()
         began = time.monotonic()
         start.click()
         page.locator("[class*=st-key-run-]", has_text=file.stem).get_by_text("Judged", exact=True).wait_for()
