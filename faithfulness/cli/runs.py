@@ -229,7 +229,10 @@ def _print_table(project: "Project", run_id: int) -> None:
     click.echo(f"{'id':<8} {'score':>5}  tags | feedback")
     for row, case in results.of_rows(project, run_id):
         score = "-" if case.score is None else f"{case.score:.2f}"
-        tags = "  ".join(f"{marks[r.verdict]} {r.tag.name}" for r in case.tags) or case.no_score_because
+        tags = (
+            "  ".join(f"{marks[r.verdict]}{'?' * r.is_a_lean} {r.tag.name}" for r in case.tags)
+            or case.no_score_because
+        )
         sys.stdout.write(
             printable(f"{shorten(row.id, 40):<8} {score:>5}  {tags} | {shorten(row.feedback, 60)}\n")
         )

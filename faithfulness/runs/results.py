@@ -56,6 +56,11 @@ class TagResult:
         return "review" if self.people_verdict else "judge"
 
     @property
+    def is_a_lean(self) -> bool:
+        """Whether all that stands is the guess of a judge that cannot tell."""
+        return bool(self.judgement and self.judgement.cannot_tell and self.source == "judge")
+
+    @property
     def disputed(self) -> bool:
         return self.decision is not None and self.decision.verdict is None
 

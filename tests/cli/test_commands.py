@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -212,3 +213,7 @@ def test_review_files_of_one_name_are_told_apart_by_their_folders():
     assert bring("second", "no") == {"reviews.csv": "yes", "second/reviews.csv": "no"}
     assert bring("first", "no") == {"reviews.csv": "no", "second/reviews.csv": "no"}
     assert bring("second", "yes") == {"reviews.csv": "no", "second/reviews.csv": "yes"}
+
+
+def test_the_table_marks_a_verdict_that_is_only_a_lean():
+    assert re.search(r"[✓✗]\? 功能优化", run("judge week.csv").stdout)

@@ -1,17 +1,19 @@
-"""format-1.sqlite was saved by the first release. It is never made again, and every version must open it whole."""
+"""Each format-N.sqlite was saved by that format's release. It is never made again, and must always open whole."""
 
 import shutil
 import sqlite3
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project
 from faithfulness.quality import precision
 from faithfulness.review import reviewing
-from faithfulness.runs import catalogue, check, choosing, opinions, results
+from faithfulness.runs import catalogue, check, choosing, exporting, opinions, results, teaching
 from faithfulness.store import examples, tags
 from faithfulness.workspace import Workspace
 from tests import workers
@@ -101,3 +103,31 @@ def test_the_first_judges_probabilities_are_not_taken_for_todays(tmp_path):
         db.execute("UPDATE runs SET learned = (SELECT sum(value) FROM settings WHERE name LIKE '%revision')")
     old = Project(path)
     assert not opinions.are_current(old, catalogue.named(old, "local week").id)
+
+
+def test_format_2_is_whole(tmp_path):
+    saved = Project(Path(shutil.copy(Path(__file__).with_name("format-2.sqlite"), tmp_path / "saved.db")))
+    run, stored = catalogue.named(saved, "week"), teaching.current(saved)
+    assert (run.judge.kind, [record["score"] for record in records(saved, run)]) == ("cascade", [0, 1, None])
+    assert {tag.name: (tag.parent, tag.aliases) for tag in stored.tags} == {
+        "Billing": ("", ()),
+        "Refunds": ("Billing", ()),
+        "BUG": ("", ("Crash",)),
+    }
+    assert [rule.text for rule in stored.rules] == ["Slowness alone is no bug."]
+    assert [[tag.name for tag in each.right_tags] for each in stored.complete_reviews] == [
+        ["Refunds"],
+        ["BUG"],
+        [],
+    ]
+    assert stored.complete_reviews[0].case.confidence == {"BUG": 0.6}
+    assert [example.feedback for example in stored.examples if example.pinned] == ["It crashes"]
+    found = precision.of_run(saved, run.id)
+    assert (found.precision.estimate, found.recall.estimate) == (0.5, 0.5)
+    exporting.write_run(saved, run, book := BytesIO(), "xlsx")
+    header, first, *_others = (
+        CalamineWorkbook.from_filelike(BytesIO(book.getvalue()), load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
+    )
+    assert (header[:3], first[:3]) == (["Ticket ID", "Text", "Stars"], ["007", "I want my money back", 1])

@@ -19,7 +19,7 @@ from faithfulness.ui.widgets.actions import on
 def score_line(case: CaseResult) -> str:
     if case.score is None:
         return _("No score. {why}", why=case.no_score_because)
-    if not (told := [result for result in case.tags if not opinions.is_a_lean(result)]):
+    if not (told := [result for result in case.tags if not result.is_a_lean]):
         return _("Can't tell yet")
     supported = sum(result.verdict == "yes" for result in told)
     return ngettext("{yes} of {n} tag supported", "{yes} of {n} tags supported", len(told), yes=supported)
@@ -27,7 +27,7 @@ def score_line(case: CaseResult) -> str:
 
 def left_out(case: CaseResult) -> str:
     """The tags that the score says nothing of, as a pill to stand beside it."""
-    leans = sum(map(opinions.is_a_lean, case.tags))
+    leans = sum(result.is_a_lean for result in case.tags)
     return (
         show.pill(_("Can't tell yet: {count}", count=leans), "warning") if 0 < leans < len(case.tags) else ""
     )
@@ -69,7 +69,7 @@ def draw(project: Project, checked: check.Checked, judge: JudgeSettings) -> None
 def _opinions(project: Project, result: TagResult) -> None:
     """The verdict that counts. Once people have spoken, the judge's own stands beside theirs."""
     judgement, people = result.judgement, result.decision.reviews if result.decision else ()
-    lean = opinions.is_a_lean(result)
+    lean = result.is_a_lean
     notes = [*opinions.doubts(result), *([_("disputed")] if result.disputed else [])]
     rows: list[list[str]] = [
         [
@@ -102,7 +102,7 @@ def _opinions(project: Project, result: TagResult) -> None:
 
 
 def _what_would_help(case: CaseResult, judge: JudgeSettings) -> None:
-    if not (leans := [result for result in case.tags if opinions.is_a_lean(result)]):
+    if not (leans := [result for result in case.tags if result.is_a_lean]):
         return
     undefined = [
         tag_links.aside(result.tag.name, result.tag.id) for result in leans if not result.tag.definition

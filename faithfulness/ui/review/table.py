@@ -102,7 +102,7 @@ def _cells(line: TableLine) -> dict[str, str]:
 def _verdict(result: TagResult) -> str:
     if result.disputed:
         return _("disputed")
-    return opinions.lean(result.verdict) if opinions.is_a_lean(result) else show.verdict_word(result.verdict)
+    return opinions.lean(result.verdict) if result.is_a_lean else show.verdict_word(result.verdict)
 
 
 def _who(result: TagResult) -> str:

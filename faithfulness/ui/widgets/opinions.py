@@ -11,11 +11,6 @@ def author(judgement: SavedJudgement) -> str:
     return judgement.model or _("Local judge")
 
 
-def is_a_lean(result: TagResult) -> bool:
-    """Whether all that stands is the guess of a judge that cannot tell."""
-    return bool(result.judgement and result.judgement.cannot_tell and result.source == "judge")
-
-
 def lean(verdict: Verdict | None) -> str:
     return _("Can't tell yet, leans right") if verdict == "yes" else _("Can't tell yet, leans wrong")
 

@@ -106,7 +106,7 @@ def _judge(result: TagResult) -> dict[str, object]:
         "judge": judgement.verdict,
         "judgeName": opinions.author(judgement),
         "judgeSays": judgement.reason or judgement.error,
-        "lean": opinions.is_a_lean(result) and opinions.lean(judgement.verdict),
+        "lean": result.is_a_lean and opinions.lean(judgement.verdict),
         "better": judgement.better_tag,
     }
 
