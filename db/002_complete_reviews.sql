@@ -8,6 +8,7 @@ WHERE name = 'choice';
 
 ALTER TABLE tags ADD parent_id INTEGER REFERENCES tags ON DELETE SET NULL;
 ALTER TABLE tags ADD invented INTEGER NOT NULL DEFAULT 0; -- a tagger made it up, and nobody has accepted it
+ALTER TABLE tags ADD redefined_after INTEGER NOT NULL DEFAULT 0; -- the last complete review to see an older definition
 CREATE TABLE rules ( -- a row for each wording
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     tag_id     INTEGER REFERENCES tags ON DELETE CASCADE, -- null: for all tags
@@ -134,7 +135,7 @@ BEGIN SELECT RAISE(ABORT, 'reviews are append-only'); END;
 
 -- A person's word that a feedback has no tags but those which the same action calls right.
 CREATE TABLE complete_reviews (
-    id          INTEGER PRIMARY KEY,
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
     action      TEXT NOT NULL REFERENCES actions,
     feedback_id INTEGER NOT NULL REFERENCES feedback ON DELETE CASCADE,
     reviewer    TEXT NOT NULL,

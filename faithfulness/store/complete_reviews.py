@@ -45,7 +45,7 @@ def spell_out(db: Database, feedback_ids: Iterable[int]) -> list[tuple[int, int]
     return db.execute(
         """INSERT INTO reviews (action, feedback_id, tag_id, tag_revision, reviewer, verdict, reason, statement,
                                 added, override, replaces, blind, created_at)
-           SELECT action, c.feedback_id, tags.id, revision, reviewer, 'no', '', '', 0,
+           SELECT action, c.feedback_id, tags.id, revision - (c.id <= redefined_after), reviewer, 'no', '', '', 0,
                   coalesce((SELECT verdict = 'yes' FROM judgements
                             WHERE feedback_id = c.feedback_id AND tag_id = tags.id AND verdict NOTNULL
                             ORDER BY id DESC), 0),

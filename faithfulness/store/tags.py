@@ -83,7 +83,8 @@ def update(db: Database, tag: Tag) -> None:
     """Save a tag under its id. None of its names may belong to another tag."""
     db.execute(
         """UPDATE tags SET name = ?, kind = ?, reworded = ?, revision = revision + (definition != ?4), definition = ?4,
-                           invented = 0
+                           invented = 0, redefined_after = iif(
+                               definition = ?4, redefined_after, (SELECT coalesce(max(id), 0) FROM complete_reviews))
            WHERE id = ?5""",
         [tag.name, tag.kind, json.dumps(dict(tag.reworded), ensure_ascii=False), tag.definition, tag.id],
     )

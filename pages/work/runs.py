@@ -12,7 +12,7 @@ PER_PAGE = 5
 projects.not_in_samples()
 heading = show.heading(_("Runs"))
 if refusal := session.project().jobs.failure(st.session_state.get("import job")):
-    show.notice(_("Nothing was imported. {cause}", cause=refusal), "error")
+    show.notice(_("The run was not kept. {cause}", cause=refusal), "error")
 runs = session.project().read(newest_first)
 if not runs or st.query_params.get("view") == "import":
     if runs:

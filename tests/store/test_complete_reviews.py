@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from faithfulness.domain import PredictedTag, Row, Tag
 from faithfulness.library import tag_list
 from faithfulness.runs import catalogue, teaching
-from faithfulness.store import queue, reviews
+from faithfulness.store import examples, queue, reviews, tags
 from faithfulness.store.complete_reviews import NewCompleteReview
 from faithfulness.store.reviews import NewReview
 from tests.support import imported, review, rows_of, tag_id, taught
@@ -84,3 +86,14 @@ def test_it_teaches_with_the_tags_of_a_run_that_came_or_went_since(project):
     assert predicted() == ["Speed"]
     catalogue.delete(project, later.id)
     assert predicted() == ["BUG"]
+
+
+def test_a_no_that_is_written_down_after_a_new_definition_is_out_of_date(project):
+    complete(project, 1, "Speed")
+    tag_list.save(
+        project, [replace(project.read(tags.by_id)[tag_id(project, "Billing")], definition="Refunds too")]
+    )
+    complete(project, 2, action="since")
+    imported(project, rows_of(("slow", "Billing"), ("hello", "Billing")), "later")
+    outdated, _total = project.read(examples.search, "outdated")
+    assert [(example.feedback, example.tag.name) for example in outdated] == [("slow", "Billing")]

@@ -125,9 +125,6 @@ def test_format_2_is_whole(tmp_path):
     found = precision.of_run(saved, run.id)
     assert (found.precision.estimate, found.recall.estimate) == (0.5, 0.5)
     exporting.write_run(saved, run, book := BytesIO(), "xlsx")
-    header, first, *_others = (
-        CalamineWorkbook.from_filelike(BytesIO(book.getvalue()), load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
+    opened = CalamineWorkbook.from_filelike(BytesIO(book.getvalue()))
+    header, first, *_others = opened.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert (header[:3], first[:3]) == (["Ticket ID", "Text", "Stars"], ["007", "I want my money back", 1])
