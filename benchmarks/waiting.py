@@ -41,9 +41,8 @@ importing.open_or_create(Project(Path(sys.argv[1])), read.rows, JudgeSettings(),
 """
 # Each page, and something that shows only once it is drawn.
 PAGES = {
-    "Check": ("", "text=An English example"),
-    "Import": ("runs?view=import", "text=Try the demo"),
-    "Runs": ("runs", "text=Rename"),
+    "Check": ("check", "text=Check tags"),
+    "Runs": ("runs", "text=Export"),
     "Review": ("review", ".feedback[data-id]"),
     "Counts": ("counts", ".tf-counts"),
     "Quality": ("quality", "text=The commonest mistakes"),
