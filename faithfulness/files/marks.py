@@ -50,7 +50,7 @@ def lines_by_feedback(
     feedback_of, tag_of = (
         itemgetter(*(sample.sources[name].position for name in names)) for names in (feedback, tags)
     )
-    groups = defaultdict(list)
+    groups: defaultdict[object, list[Cells]] = defaultdict(list)
     for _number, cells in table.lines:
         groups[feedback_of(cells)].append(cells)
     if not 1 < len(groups) <= len(table.lines) / 2:

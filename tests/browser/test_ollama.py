@@ -35,7 +35,7 @@ def test_a_run_and_a_trial(page, app):
     visit(page, app, "settings")
     page.get_by_text("A language model").click()
     choose(page, "Provider", "Another server")
-    expect(page.get_by_label("Address", exact=True)).to_have_value("")
+    expect(page.get_by_label("Address", exact=True).last).to_have_value("")
     enter(page, "Address", os.environ["OLLAMA_TEST_URL"])
     page.get_by_text("Speed and price").click()
     enter(page, "Requests at a time", "1")
