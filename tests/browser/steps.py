@@ -54,6 +54,13 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+def choose_provider(page, name, address=""):
+    """For a moment the old address stands below the new one."""
+    choose(page, "Provider", name)
+    expect(field(page, "Address").last).to_have_value(address)
+    settle(page)
+
+
 def tick(grid):
     """All its lines. The grid is a canvas, whose corner ticks them."""
     expect(grid.locator("[role=gridcell]").first).to_be_attached()

@@ -8,12 +8,22 @@ from playwright.sync_api import expect
 from faithfulness.project import Project
 from faithfulness.quality import trials
 from faithfulness.store import runs
-from tests.browser.steps import as_csv, button, choose, enter, run_card, sees, settle, upload, visit
-from tests.support import review, verdicts
+from tests.browser.steps import (
+    as_csv,
+    button,
+    choose,
+    choose_provider,
+    enter,
+    run_card,
+    sees,
+    settle,
+    upload,
+    visit,
+)
+from tests.support import query, review
 
 pytestmark = pytest.mark.ollama
 
-ROWS = [(f"The app crashes when I open {screen}.", "Bug") for screen in ("search", "my cart", "a photo")]
 REVIEWED = {
     "yes": [
         "It freezes at login.",
@@ -34,8 +44,7 @@ def test_a_run_and_a_trial(page, app):
             review(project, text, "Bug", verdict)
     visit(page, app, "settings")
     page.get_by_text("A language model").click()
-    choose(page, "Provider", "Another server")
-    expect(page.get_by_label("Address", exact=True).last).to_have_value("")
+    choose_provider(page, "Another server")
     enter(page, "Address", os.environ["OLLAMA_TEST_URL"])
     page.get_by_text("Speed and price").click()
     enter(page, "Requests at a time", "1")
@@ -47,11 +56,15 @@ def test_a_run_and_a_trial(page, app):
     settle(page)
 
     visit(page, app, "runs?view=import")
-    upload(page, "week.csv", as_csv(("feedback", "tags"), *ROWS))
+    upload(
+        page,
+        "week.csv",
+        as_csv(("feedback", "tags"), *((text, "Bug") for texts in REVIEWED.values() for text in texts)),
+    )
     button(page, "Judge all rows").click()
     expect(run_card(page, "week").get_by_text("Judged", exact=True)).to_be_visible(timeout=MODEL_MILLISECONDS)
     run = project.read(runs.named, "week")
-    assert all(row["Bug"] in ("yes", "no") for row in verdicts(project, run))
+    assert query(project, "SELECT count(model_verdict) FROM predictions") == [(10,)]
     assert run.usage.input_tokens > 1000
 
     visit(page, app, "judge")

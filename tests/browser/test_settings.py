@@ -6,7 +6,19 @@ from zipfile import ZipFile
 from playwright.sync_api import expect
 
 from faithfulness.project import Project
-from tests.browser.steps import button, check, choose, download, enter, field, go_to, sees, settle, visit
+from tests.browser.steps import (
+    button,
+    check,
+    choose,
+    choose_provider,
+    download,
+    enter,
+    field,
+    go_to,
+    sees,
+    settle,
+    visit,
+)
 from tests.model_server import ModelServer
 from tests.support import DESIGN_CASE, on_disk, review, taught
 
@@ -16,8 +28,7 @@ pytest_plugins = ["tests.browser.shared_app"]
 def test_a_preset_fills_the_address_and_a_model_must_be_named(page, site):
     visit(page, site, "settings")
     page.get_by_text("A language model").click()
-    choose(page, "Provider", "Ollama")
-    expect(field(page, "Address")).to_have_value("http://localhost:11434/v1")
+    choose_provider(page, "Ollama", "http://localhost:11434/v1")
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("No model is named")
 
