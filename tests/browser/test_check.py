@@ -13,18 +13,7 @@ from faithfulness.runs.check import check as paste
 from faithfulness.workspace import Workspace
 from tests.browser.harness import free_port
 from tests.browser.shared_app import model_of
-from tests.browser.steps import (
-    button,
-    check,
-    choose_provider,
-    enter,
-    field,
-    go_to,
-    sees,
-    settle,
-    tag_card,
-    visit,
-)
+from tests.browser.steps import button, check, choose, enter, field, go_to, sees, settle, tag_card, visit
 from tests.model_server import ModelServer, prompt_of
 from tests.support import DESIGN_CASE, erase, query, wait_until
 
@@ -211,7 +200,8 @@ def test_a_model_is_connected_on_the_spot_and_its_request_can_be_cancelled(page,
         field(page, "Feedback").fill(DESIGN_CASE)
         field(page, "Predicted tags").fill("BUG")
         button(page, "Connect a stronger model").click()
-        choose_provider(page, "Another server")
+        choose(page, "Provider", "Another server")
+        settle(page)
         enter(page, "Address", server.base_url)
         settle(page)
         enter(page, "Model", "scripted")
