@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 _SETTLED = """() => document.querySelector('.stApp')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('.stMain h1')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+_PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 def settle(page):
@@ -50,8 +51,16 @@ def enter(within, label, text):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    pick(page.get_by_role("combobox", name=label), option)
+
+
+def pick(box, option):
+    """A list closes when the page scrolls, and it hears of that a frame late. So the box is brought into view first."""
+    settle(box.page)
+    box.hover()
+    box.page.evaluate(_PAINTED)
+    box.click()
+    box.page.get_by_role("option", name=option, exact=True).click()
 
 
 def choose_provider(page, name, address=""):

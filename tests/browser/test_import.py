@@ -16,6 +16,7 @@ from tests.browser.steps import (
     download,
     go_to,
     go_to_import,
+    pick,
     run_card,
     sees,
     upload,
@@ -35,8 +36,7 @@ def mean(page, tag, meaning):
     row = page.locator("[class*='st-key-tag-']").filter(
         has=page.locator("strong").get_by_text(tag, exact=True)
     )
-    row.get_by_role("combobox").click()
-    page.get_by_role("option", name=meaning, exact=True).click()
+    pick(row.get_by_role("combobox"), meaning)
     expect(row.get_by_role("combobox")).to_have_value(meaning)
     sees(page, "not on your tag list")
 

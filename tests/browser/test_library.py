@@ -15,6 +15,7 @@ from tests.browser.steps import (
     download,
     enter,
     field,
+    pick,
     sees,
     settle,
     tick,
@@ -100,8 +101,7 @@ def test_an_example_is_written_edited_pinned_and_retired(page, site, data):
     dialog, grid = page.get_by_role("dialog"), page.get_by_test_id("stDataFrame")
     button(page, "Write one").click()
     field(dialog, "Feedback").fill(DESIGN_CASE)
-    dialog.get_by_role("combobox", name="Tag").click()
-    page.get_by_role("option", name="BUG").click()
+    pick(dialog.get_by_role("combobox", name="Tag"), "BUG")
     button(page, "Save example").click()
     sees(page, "2 examples.")
 

@@ -6,15 +6,10 @@ from faithfulness.domain import RightTags
 from faithfulness.quality import audit
 from faithfulness.review.review_import import import_reviews
 from faithfulness.workspace import Workspace
-from tests.browser.steps import button, go_to, sees, settle, visit
+from tests.browser.steps import button, choose, go_to, sees, settle, visit
 from tests.support import imported, review, rows_of
 
 pytest_plugins = ["tests.browser.shared_app"]
-
-
-def switch_to(page, name):
-    page.get_by_role("combobox", name="Project").click()
-    page.get_by_role("option", name=name).click()
 
 
 def test_a_project_is_made_renamed_linked_to_and_deleted_under_another_tab(page, site, data):
@@ -39,9 +34,9 @@ def test_a_project_is_made_renamed_linked_to_and_deleted_under_another_tab(page,
     sees(linked, "second product")
 
     go_to(page, "Runs")
-    switch_to(page, "Main")
+    choose(page, "Project", "Main")
     sees(page, "first product")
-    switch_to(page, "笔记")
+    choose(page, "Project", "笔记")
     sees(page, "second product")
     settle(page)
     button(page, "Manage").click()
@@ -69,7 +64,7 @@ def test_back_the_sidebar_and_the_bare_address_keep_to_their_project(page, site,
     visit(page, site, f"tags?tag=1&project={notes.key}")
     go_to(page, "Tags")
     go_to(page, "Quality", "How good")
-    switch_to(page, "Main")
+    choose(page, "Project", "Main")
     expect(page).to_have_url(f"{site.url}/quality?run=1")
 
     page.go_back()
