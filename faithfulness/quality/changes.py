@@ -9,13 +9,12 @@ import numpy as np
 from faithfulness.project import Project
 from faithfulness.quality import counts, evidence, succession
 from faithfulness.quality.counts import Count, TrueCounts
-from faithfulness.quality.scope import Scope, calendar, rows_of
+from faithfulness.quality.scope import Scope, calendar
 from faithfulness.stats.movers import Counted, Direction, movers
 from faithfulness.stats.samples import Tally
 from faithfulness.store import runs
 
 _POINTS = 12
-_RETAGGED = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,17 +113,11 @@ def _counted(rows: int, by_tag: Sequence[Count]) -> Counted:
 
 
 def _same_tagger(project: Project, old: TrueCounts, new: TrueCounts) -> bool:
-    """Not if someone marked a change, an audit found one, or they tag the same feedback differently."""
+    """Not if the tagger is known to have changed between them, or an audit found that it had."""
     if old.run.id == new.run.id:
         return True
     first, second = sorted((old, new), key=lambda each: each.run.id)
     if first.run.id not in {run.id for run in succession.of_one_tagger(project, second.run)[0]}:
         return False
-    if (cut := second.footing.contradicted) and first.run.id <= cut.id < second.run.id:
-        return False
-    if succession.overlaps(project, second.run).get(first.run.id, 0) < succession.MOST:
-        return True
-    earlier = {(id, frozenset(given)) for id, given in rows_of(project, first.run).pairs()}
-    rows = rows_of(project, second.run)
-    shared = rows[rows.among(id for id, _given in earlier)].pairs()
-    return sum((id, frozenset(given)) not in earlier for id, given in shared) <= _RETAGGED * len(shared)
+    cut = second.footing.contradicted
+    return not (cut and first.run.id <= cut.id < second.run.id)

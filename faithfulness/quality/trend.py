@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from faithfulness.project import Project
-from faithfulness.quality import evidence, precision
+from faithfulness.quality import evidence, precision, succession
 from faithfulness.quality.precision import AuditSample
 from faithfulness.quality.scope import calendar, remembered
 from faithfulness.stats.intervals import Estimate
@@ -53,7 +53,7 @@ def of_run(project: Project, run_id: int) -> list[Trend]:
 
 def _by_run(project: Project, last: Run) -> Trend:
     sampled = evidence.sampled_runs(project)
-    earlier = (run for run in project.read(runs.newest_first) if run.id < last.id and run.id in sampled)
+    earlier = (run for run in succession.before(project, last) if run.id in sampled)
     shown = [last, *islice(earlier, _RUNS - 1)]
     return Trend("run", [Point(run.name, precision.overall(project, run), run.id) for run in reversed(shown)])
 

@@ -1,6 +1,7 @@
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -192,6 +193,30 @@ def test_another_tagger_over_the_same_rows_inherits_the_audit_and_is_no_new_week
     assert moved(changes.between(project, Scope(first.id), Scope(rerun.id))) == {}
     second = imported(project, week(1), "second")
     assert [each.run.name for each in changes.history(project, Scope(second.id))] == ["first", "second"]
+
+
+def test_another_tagger_over_unaudited_rows_is_not_corrected_for_the_old_ones_mistakes(project):
+    audited(project, week(0), "first")
+    imported(project, week(1), "second")
+    same = imported(project, week(1), "the same tagger")
+    assert by_name(project, same)["Drafts"].estimate > 120
+    found = by_name(project, imported(project, week(1, tagger=careful), "another tagger"))
+    assert {name: (count.estimate, count.interval) for name, count in found.items()} == {
+        name: (true, None) for name, true in USUAL.items()
+    }
+
+
+def test_weeks_follow_their_dates_whatever_the_order_of_import(project):
+    third, first, second = (
+        imported(project, week(n, truth), name)
+        for n, truth, name in [(2, RISEN, "third"), (0, USUAL, "first"), (1, USUAL, "second")]
+    )
+    undated = imported(project, [replace(row, columns={}) for row in week(3)], "undated")
+    in_order = [each.run.name for each in changes.history(project, Scope(undated.id))]
+    assert in_order == ["first", "second", "third", "undated"]
+    assert moved(changes.since_last(project, Scope(third.id)))["Billing"] == "up"
+    assert changes.since_last(project, Scope(second.id)).before.run.name == "first"
+    assert changes.since_last(project, Scope(first.id)) is None
 
 
 def test_a_tag_newer_than_the_audit_is_unchecked_and_not_taken_for_wrong(project):
