@@ -1,7 +1,7 @@
 """The usual English and Chinese names of columns, matched whole, so that "corrected tags" is not "tags"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -82,6 +82,11 @@ def matching(header: Sequence[str], names: Names) -> list[str]:
 def original(column: str) -> str:
     """A repeated column's name without the number that tells it apart."""
     return re.sub(r" \(\d+\)$", "", column)
+
+
+def shows_verdicts(header: Iterable[str]) -> bool:
+    """Whether this is one of our exports, with the judge's results beside the user's columns."""
+    return {"verdict_reasons", "corrected_tags"} <= set(map(original, header))
 
 
 class TagName(NamedTuple):

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 from faithfulness.domain import ExampleState, Replaces, Review, RightTags
 from faithfulness.errors import UserError
 from faithfulness.files.cells import storable, yes_or_no
-from faithfulness.files.column_names import FEEDBACK, TITLE, matching, name_key
+from faithfulness.files.column_names import FEEDBACK, TITLE, matching, name_key, shows_verdicts
 from faithfulness.files.dates import DateColumn
 from faithfulness.files.fields import as_fields
 from faithfulness.files.rows import titled
@@ -53,6 +53,7 @@ _STATES: dict[str, ExampleState | None] = {
     "停用": "retired",
 }
 _REPLACES: dict[str, Replaces] = {"all": "all", "none": "none"}
+_MANY_EMPTY = 10
 
 
 def read_reviews(
@@ -70,18 +71,20 @@ def read_reviews(
     takes_complete = bool(matching(found.header, _FIELDS["right_tags"]))
     takes_verdicts = bool(matching(found.header, _FIELDS["verdict"]))
     table = as_fields(found, _FIELDS, ["feedback"] if takes_complete else ["feedback", "tag", "verdict"])
+    beside_verdicts = shows_verdicts(found.header)
     position = table.header.index("time")
     times = DateColumn(cells[position] for _number, cells in table.lines)
     by_default = storable(reviewer) or named_after(name)
     reviews: list[Review | RightTags] = []
     seen: set[str] = set()
+    untouched: list[bool] = []
 
     def add(cells: dict[str, str]) -> None:
         if not cells["feedback"].strip():
             raise UserError(_("The feedback is missing. Fill it in, or delete the row."))
         reviewer = cells["reviewer"].strip() or by_default
         time = _utc(times.read(cells["time"])) if cells["time"].strip() else ""
-        blind = yes_or_no(cells["blind"]) is not False
+        blind = yes_or_no(cells["blind"]) is not False and not beside_verdicts
         of_one_tag = takes_verdicts and cells["tag"].strip() and not cells["right_tags"].strip()
         if of_one_tag or not takes_complete:
             review = _review(cells, reviewer, time, blind)
@@ -93,8 +96,10 @@ def read_reviews(
             later = _later_tags(cells["later_tags"])
             reviews.append(RightTags(cells["feedback"], right, reviewer, time, blind, later))
             count_tags(seen, right)
+            untouched.append(not cells["right_tags"].strip() and not time)
 
     table.each(add)
+    _refuse_unfinished(untouched)
     return reviews
 
 
@@ -107,6 +112,19 @@ def named_after(path: str) -> str:
 def review_records(reviews: Iterable[Review | RightTags]) -> tuple[tuple[str, ...], Iterator[list[Cell]]]:
     """The header and records that `read_reviews` reads back."""
     return tuple(_FIELDS), ([_cell(review, field) for field in _FIELDS] for review in reviews)
+
+
+def _refuse_unfinished(empty: Sequence[bool]) -> None:
+    """An empty cell says that no tag belongs. So many may as well be rows that nobody has got to."""
+    if sum(empty) >= _MANY_EMPTY and (2 * sum(empty) > len(empty) or all(empty[-_MANY_EMPTY:])):
+        raise UserError(
+            _(
+                "The right tags are empty in {empty:,} of {rows:,} rows. Delete the rows that nobody has reviewed, "
+                "and write [] where no tag belongs.",
+                empty=sum(empty),
+                rows=len(empty),
+            )
+        )
 
 
 def _cell(review: Review | RightTags, field: str) -> Cell:

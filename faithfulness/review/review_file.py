@@ -1,6 +1,6 @@
 """Importing a file of reviews, and saying what came of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from faithfulness.domain import Review, RightTags, Verdict
@@ -11,7 +11,7 @@ from faithfulness.review.review_import import import_reviews
 from faithfulness.runs import results
 from faithfulness.store import Database, audits, feedback, queue, runs, tags
 from faithfulness.store.reviews import Pair
-from faithfulness.text import shorten
+from faithfulness.text import shorten, tag_key
 
 _NAMED = 5
 
@@ -32,13 +32,17 @@ def take(project: Project, data: bytes, name: str, reviewer: str = "") -> Receip
     new = import_reviews(project, given)
     with project.reading() as db:
         ids = feedback.ids(db, (review.feedback for review in given))
+        after = _verdicts(db, given)
         remarks = [
-            *_changes(before, _verdicts(db, given)),
+            *_changes(before, after),
+            *_overtaken(given, ids, tags.ids_by_key(db), after),
             *_unmatched(
                 db, ids, [tag.name for id, tag in tags.by_id(db).items() if listed and id not in listed]
             ),
-            *_audit_left(db, set(ids.values())),
+            *(lacking := list(_audit_left(db, set(ids.values())))),
         ]
+    if lacking and not all(review.blind for review in given):
+        remarks.append(_("Reviews that were made beside the judge's verdicts teach it, but fill no audit."))
     return Receipt(len(given), new, remarks)
 
 
@@ -73,6 +77,27 @@ def _changes(before: dict[Pair, dict[str, Verdict]], after: dict[Pair, dict[str,
         )
     if count := sum(disputed(said) and not disputed(before.get(pair, {})) for pair, said in after.items()):
         yield ngettext("{n} tag is now disputed.", "{n} tags are now disputed.", count)
+
+
+def _overtaken(
+    given: Sequence[Review | RightTags],
+    ids: Mapping[str, int],
+    tag_ids: Mapping[str, int],
+    after: dict[Pair, dict[str, Verdict]],
+) -> Iterable[str]:
+    last_words = {
+        ((ids[r.feedback], tag_ids[tag_key(r.tag)]), r.reviewer): r.verdict
+        for r in sorted(given, key=lambda r: r.time)
+        if isinstance(r, Review) and r.time
+    }
+    if count := sum(after.get(pair, {}).get(by, said) != said for (pair, by), said in last_words.items()):
+        yield ngettext(
+            "{n} review is dated before its reviewer's other verdict, which stands. If the times are those of "
+            "the feedback, delete that column and import again.",
+            "{n} reviews are dated before their reviewers' other verdicts, which stand. If the times are those "
+            "of the feedback, delete that column and import again.",
+            count,
+        )
 
 
 def _unmatched(db: Database, ids: dict[str, int], new_tags: Sequence[str]) -> Iterable[str]:

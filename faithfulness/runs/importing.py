@@ -10,7 +10,7 @@ from uuid import uuid4
 from faithfulness.domain import DEFAULT_QUESTION, RightTags, Row
 from faithfulness.errors import JudgeError, UserError
 from faithfulness.files.cells import storable
-from faithfulness.files.column_names import original
+from faithfulness.files.column_names import original, shows_verdicts
 from faithfulness.files.header import distinct_names
 from faithfulness.files.hierarchy import placed, without_tags
 from faithfulness.files.prose import key
@@ -53,6 +53,7 @@ def open_or_create(
     judge = judge.checked() if judge.asks_a_model else JudgeSettings(judge.kind, model=encoder_name())
     if not any(row.feedback.strip() and row.tags for row in rows):
         raise UserError(_("No row has both feedback and tags. Check which columns hold them."))
+    blind = not shows_verdicts(rows[0].columns)
     rows, headings = _without_results(rows, headings)
     digest = _digest(rows, question)
     name, suggested_name = name and storable(name).strip(), storable(suggested_name)
@@ -68,7 +69,7 @@ def open_or_create(
                 _("There are only words that you said mean no tag, so there is nothing to judge.")
             )
         labels = [
-            RightTags(row.feedback, row.right_tags, suggested_name)
+            RightTags(row.feedback, row.right_tags, suggested_name, blind=blind)
             for row in rows
             if row.feedback and row.right_tags is not None
         ]
@@ -131,9 +132,9 @@ def _resumed(db: Database, digest: bytes, judge: JudgeSettings, name: str | None
 
 def _without_results(rows: Sequence[Row], headings: Sequence[str]) -> tuple[Sequence[Row], Sequence[str]]:
     """An export's verdicts are not the user's columns. Kept, their reasons would quote examples past erasure."""
-    ours = {original(name): name for name in rows[0].columns if original(name) in results.COLUMNS}
-    if not {"verdict_reasons", "corrected_tags"} <= ours.keys():
+    if not shows_verdicts(rows[0].columns):
         return rows, headings
+    ours = {original(name): name for name in rows[0].columns if original(name) in results.COLUMNS}
     kept = [position for position, name in enumerate(distinct_names(headings)) if name not in ours.values()]
 
     def stripped(row: Row) -> Row:

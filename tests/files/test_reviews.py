@@ -56,3 +56,19 @@ def test_times_become_utc_and_one_clear_date_settles_the_rest():
 def test_refusals_name_the_line_and_value(line, cause):
     with pytest.raises(UserError, match=f"Line 3: {cause}"):
         read("a,b,yes,2026-03-16", line)
+
+
+def sheet(cells):
+    lines = (f"Feedback {number},{cell}" for number, cell in enumerate(cells))
+    return read_reviews("\n".join(["feedback,right_tags", *lines]).encode(), "sheet.csv")
+
+
+@pytest.mark.parametrize("cells", [["BUG"] * 30 + [""] * 10, ["", "", "BUG"] * 5])
+def test_a_sheet_that_seems_unfinished_is_refused_until_its_empty_cells_say_none(cells):
+    with pytest.raises(UserError, match=f"empty in 10 of {len(cells)} rows"):
+        sheet(cells)
+    assert sum(not review.right_tags for review in sheet(cell or "[]" for cell in cells)) == 10
+
+
+def test_empty_cells_here_and_there_mean_that_no_tag_belongs():
+    assert [review.right_tags for review in sheet(["BUG", "", "BUG"] * 20)] == [("BUG",), (), ("BUG",)] * 20

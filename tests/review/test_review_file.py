@@ -97,3 +97,20 @@ def test_after_a_definition_changes_an_export_says_so_and_a_file_is_a_second_loo
         assert each.read(reviews.outdated_count) == 1
     assert [take(project, line, header=header).new for _ in range(2)] == [1, 0]
     assert project.read(reviews.outdated_count) == 0
+
+
+def test_a_correction_that_is_dated_too_early_says_so_and_works_without_its_date(project):
+    take(project, "slow,BUG,no")
+    [remark] = take(project, "slow,BUG,yes,2026-03-16").remarks
+    assert remark.startswith("1 review is dated before its reviewer's other verdict")
+    take(project, "slow,BUG,yes")
+    assert taught(project) == {("slow", "BUG"): "yes"}
+
+
+def test_reviews_written_on_an_export_fill_no_audit(project, run):
+    audit.draw(project, run.id, 2)
+    header = "feedback,verdict_reasons,corrected_tags,right_tags"
+    receipt = take(project, "slow,BUG: It is slow.,BUG,BUG", header=header)
+    assert taught(project) == {("slow", "BUG"): "yes"}
+    assert "still lacks 2 rows" in receipt.remarks[0]
+    assert receipt.remarks[1].endswith("fill no audit.")
