@@ -20,7 +20,7 @@ from faithfulness.files.column_names import name_key
 from faithfulness.files.field_contents import roles_by_content
 from faithfulness.files.field_names import role, says_whether
 from faithfulness.files.prose import key, score
-from faithfulness.files.scores import likely, scale, scores_every_tag
+from faithfulness.files.scores import are_shares, likely, ranks_guesses, scale, scores_every_tag
 from faithfulness.files.structure import Unreadable, refuse_several_turns, structure, unwrapped
 
 # Where an object without a field of tags keeps its answer, likeliest first.
@@ -76,10 +76,14 @@ class AnswerReader:
                 self._loosely = False
                 self._short_text.cache_clear()
         self._scale = scale([one.confidence for answer in found for one in answer if one.confidence])
-        self._scores_every_tag = scores_every_tag([answer for answer in found if answer])
+        answers = [answer for answer in found if answer]
+        self._scores_every_tag = scores_every_tag(answers)
+        self._ranks_guesses = not self._scores_every_tag and ranks_guesses(answers)
 
     def read(self, answer: Json) -> list[PredictedTag]:
         found = self._found(answer)
+        if self._ranks_guesses and are_shares(found):
+            return [max(found, key=lambda one: one.confidence or 0)]
         for one in found:
             if one.parent == _OFFERED or (one.confidence and max(one.confidence, self._scale) > 1):
                 break

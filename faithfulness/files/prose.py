@@ -166,7 +166,8 @@ def _only_ticked(text: str, known: Collection[str]) -> str:
     as_written, bare = (
         any(key(item[part].strip(SEPARATORS + " ")) in known for item in items) for part in (0, "item")
     )
-    if as_written or not (both_marks or bare):
+    boxes = all("[" in item[0] for item in items)
+    if as_written or not (both_marks or bare or boxes):
         return text
     return _TICKED.sub(lambda item: f"\n{item['item']}" if item["yes"] else "\n", text)
 
@@ -180,20 +181,27 @@ def _line(line: str, known: Collection[str], loosely: bool) -> list[PredictedTag
     if all(key(one.tag) in known for one in tags):
         return tags
     explained = _EXPLAINED.fullmatch(line)
-    if explained and key(explained["head"]) in known:
+    if explained and (key(head := explained["head"].strip()) in known or _is_name(head)):
         applies, reason = said(explained["reason"].strip())
-        if applies is not None and not any(key(one.tag) in known for one in tags[1:]):
-            return [PredictedTag(explained["head"].strip(), reason=reason)] * applies
+        more = any(key(one.tag) in known for one in tags[1:]) or any(map(_is_verdict, pieces(reason)))
+        if applies is not None and not more:
+            return [PredictedTag(head, reason=reason)] * applies
     sentence = is_sentence(line)
     if (sentence or any(length(one.tag) > 3 for one in tags)) and (
         named := _made_of_listed(line, known, _FILLERS)
     ):
         return [PredictedTag(name) for name in named]
     if explained and _explains(explained["reason"]):
-        head = _tags(explained["head"], known, loosely)
-        if head and all(key(one.tag) in known for one in head):
-            return [one._replace(reason=explained["reason"].strip()) for one in head]
+        heads = _tags(explained["head"], known, loosely)
+        if heads and all(key(one.tag) in known for one in heads):
+            return [one._replace(reason=explained["reason"].strip()) for one in heads]
     return None if sentence else tags
+
+
+def _is_verdict(piece: str) -> bool:
+    """Such as "Search: no"."""
+    explained = _EXPLAINED.fullmatch(piece)
+    return explained is not None and said(explained["reason"].strip())[0] is not None
 
 
 def _explains(text: str) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from faithfulness.domain import PredictedTag
 
+_WHOLE = 1.011  # Rounded shares add up to a little more than 1.
+
 
 def scale(scores: Sequence[float]) -> float:
     """The top of the scale that scores are given on."""
@@ -22,12 +24,22 @@ def scores_every_tag(answers: Sequence[Sequence[PredictedTag]]) -> bool:
     )
 
 
+def ranks_guesses(answers: Sequence[Sequence[PredictedTag]]) -> bool:
+    """Whether each answer is a classifier's top few guesses at one tag."""
+    return len(answers) >= 3 and len(set(map(len, answers))) == 1 and all(map(are_shares, answers))
+
+
+def are_shares(answer: Sequence[PredictedTag]) -> bool:
+    scores = [one.confidence for one in answer if one.confidence is not None and not one.parent]
+    return 1 < len(scores) == len(answer) and sum(scores) < _WHOLE
+
+
 def likely(scored: Sequence[PredictedTag]) -> list[PredictedTag]:
     """Those scored a half or more. Scores that add up to 1 are shares of one answer, so the largest wins."""
     scores: Mapping[PredictedTag, float] = {
         one: 1 if one.confidence is None else one.confidence for one in scored
     }
     high = [one for one in scored if scores[one] >= 0.5]
-    if not high and abs(sum(scores.values()) - 1) < 0.011:
+    if not high and 2 - _WHOLE < sum(scores.values()) < _WHOLE:
         return [max(scored, key=scores.__getitem__)]
     return high

@@ -162,6 +162,10 @@ def test_a_made_up_tag_stays_as_written(tag):
         "❌ Search, ✅ Sync",
         "Sync: Yes\nSearch: No",
         "Sync - yes, Search - no",
+        "Search - no, Sync - yes",
+        "Search: No, since nothing is looked for\nSync: Yes, it lags",
+        "Search：否，没有提到\nSync：是，笔记不同步",
+        "- [x] Sync",
         "Sync：是；Search：否",
         "Sync: applies\nSearch: does not apply here",
         '{"Sync": "Yes - it is stated", "Search": "No - not mentioned"}',
@@ -225,7 +229,7 @@ def test_a_chat_that_holds_the_prompts_examples_is_refused():
         read_rows(f"{line}\n{line}".encode(), "week.jsonl", known=KNOWN)
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.lists(st.sampled_from([*LISTED, "and ", "this is", "New", "及 ", "1", "这条反馈", *" ,;、|\n"])),
     st.sampled_from([(), KNOWN]),
@@ -267,6 +271,15 @@ def test_a_classifier_that_scores_every_tag_predicts_the_likely_ones():
 
     rows = column(ranked(0.9, 0.6, 0.1), ranked(0.1, 0.1, 0.2), ranked(0.3, 0.3, 0.4)).rows
     assert [row.tags for row in rows] == [("Sync", "Search"), (), ("Crash",)]
+
+
+def test_a_classifiers_top_few_guesses_predict_only_the_first():
+    def top(**scores):
+        return json.dumps([{"label": tag, "score": score} for tag, score in scores.items()])
+
+    guesses = [top(Sync=0.9, Crash=0.05), top(Crash=0.4, Search=0.3), top(Sync=0.2, Search=0.7)]
+    assert [row.tags for row in column(*guesses).rows] == [("Sync",), ("Crash",), ("Search",)]
+    assert {len(row.tags) for row in column(*guesses, top(Sync=0.9, Crash=0.8)).rows} == {2}
 
 
 def test_a_field_that_mostly_holds_listed_tags_gives_its_made_up_ones_too():
@@ -345,7 +358,7 @@ IN_A_RECORD = [
 
 
 @pytest.mark.parametrize("form", range(len(IN_A_RECORD)))
-@settings(derandomize=True, deadline=None, max_examples=8)
+@settings(max_examples=8)
 @given(
     st.lists(st.lists(st.sampled_from(LISTED), min_size=1, max_size=3, unique=True), min_size=1, max_size=6)
 )
