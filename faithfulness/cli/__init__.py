@@ -40,7 +40,7 @@ class _Commands(click.Group):
     "--project",
     metavar="NAME",
     envvar="FAITHFULNESS_PROJECT",
-    help="The project to work in. A command that writes creates it.",
+    help="The project to work in. Importing into a new one creates it.",
 )
 def main(project: str | None) -> None:
     """Check the tags that a model puts on user feedback.

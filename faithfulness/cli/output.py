@@ -9,6 +9,8 @@ from typing import BinaryIO, TypeVar
 
 import click
 
+from faithfulness.errors import UserError
+
 _Format = TypeVar("_Format", bound=str)
 
 output_option = click.option(
@@ -19,9 +21,11 @@ output_option = click.option(
 
 def format_for(output: Path | None, given: _Format, by_ending: Mapping[str, _Format]) -> _Format:
     source = click.get_current_context().get_parameter_source("format")
-    if output is None or source is not click.core.ParameterSource.DEFAULT:
+    if output is None or not output.suffix or source is not click.core.ParameterSource.DEFAULT:
         return given
-    return by_ending.get(output.suffix.lower(), given)
+    if found := by_ending.get(output.suffix.lower()):
+        return found
+    raise UserError(f"No format ends in {output.suffix}. Use {', '.join(by_ending)}, or give --format.")
 
 
 @contextmanager

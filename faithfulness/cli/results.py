@@ -95,7 +95,7 @@ def report(run: str, format: str, output: Path | None, fail_under: float | None)
     from faithfulness.quality import advice, report
     from faithfulness.runs import catalogue
 
-    format = format_for(output, format, {".html": "html", ".json": "json"})
+    format = format_for(output, format, {".txt": "text", ".html": "html", ".json": "json"})
     project = open_project()
     made = report.up_to_date(project, catalogue.named(project, run).id)
     if format == "json":

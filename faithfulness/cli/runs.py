@@ -167,7 +167,7 @@ def export(run: str, format: "Format", output: Path | None) -> None:
     """Print a run with its verdicts, reasons and corrected tags."""
     from faithfulness.runs import catalogue, corrections, exporting
 
-    format = format_for(output, format, {".xlsx": "xlsx", ".jsonl": "jsonl"})
+    format = format_for(output, format, {".csv": "csv", ".xlsx": "xlsx", ".jsonl": "jsonl"})
     if format == "xlsx" and not output and sys.stdout.isatty():
         raise UserError("A workbook cannot be shown here. Write it to a file: --output results.xlsx")
     project = open_project()

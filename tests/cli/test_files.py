@@ -100,6 +100,15 @@ def test_a_full_disk_is_a_plain_refusal_that_keeps_the_old_file(command):
     assert old.read_text() == "last week's"
 
 
+def test_an_ending_that_names_no_format_is_refused_unless_one_is_given():
+    Path("week.csv").write_text("feedback,tags\nToo dear,Billing\n")
+    run("judge week.csv --judge llm")
+    assert "No format ends in .json" in run("export week --output back.json", 2).stderr
+    assert not Path("back.json").exists()
+    run("export week --output back.json --format jsonl")
+    assert json.loads(Path("back.json").read_text(encoding="utf-8"))["feedback"] == "Too dear"
+
+
 def test_made_up_tags_are_named_every_week_and_counted_in_the_report():
     Path("tags.csv").write_text("tag\nEditor\nBUG\nBilling\n")
     run("tags import tags.csv")
