@@ -21,6 +21,7 @@ from faithfulness.i18n import _
 APPLICATION_ID = int.from_bytes(b"TagF")
 OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 WAIT_SECONDS = 60  # Longer than the longest write, which is the import of a file at the row limit.
+_LONGEST_SEARCH = 5_000  # SQLite refuses a pattern of more than 50,000 bytes.
 
 OnUpgrade = Callable[[float], object]
 """Takes the share done."""
@@ -151,6 +152,16 @@ def one(db: Database, sql: str, *values: object) -> int:
 def listed(values: Iterable[object]) -> str:
     """Values as one JSON parameter, for a JSON column or for `json_each`."""
     return _encode(list(values))
+
+
+def containing(text: str) -> str:
+    """A GLOB pattern that finds the text in any letter case. SQLite's own LIKE and lower know only ASCII's."""
+
+    def either(letter: str) -> str:
+        cases = {each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1}
+        return f"[{''.join(sorted(cases))}]" if len(cases) > 1 or letter in "*?[" else letter
+
+    return f"*{''.join(map(either, text[:_LONGEST_SEARCH]))}*"
 
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from sqlite_utils import Database
 
 from faithfulness.domain import Case, Example, Tag, Verdict
-from faithfulness.store.database import listed
+from faithfulness.store.database import containing, listed
 from faithfulness.store.tags import by_id as tags_by_id
 
 Shelf = Literal["in use", "pinned", "overrides", "outdated", "retired"]
@@ -122,8 +122,8 @@ def search(
     """The newest matches, and how many there are in all."""
     source = f"""{_DECIDED}
                  WHERE d.verdict = coalesce(:verdict, d.verdict) AND d.tag_id = coalesce(:tag, d.tag_id)
-                   AND {_SHELVES[shelf]} AND instr(lower(text || ' ' || reason), lower(:text))"""
-    values = {"text": text, "tag": tag_id, "verdict": verdict, "limit": limit}
+                   AND {_SHELVES[shelf]} AND text || ' ' || reason GLOB :text"""
+    values = {"text": containing(text), "tag": tag_id, "verdict": verdict, "limit": limit}
     found = _examples(
         db.execute(f"{_COLUMNS} {source} ORDER BY r.id DESC LIMIT :limit", values), tags_by_id(db)
     )

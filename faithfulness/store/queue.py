@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from faithfulness.domain import Verdict, crowded_kinds
 from faithfulness.store import tags
-from faithfulness.store.database import listed
+from faithfulness.store.database import containing, listed
 
 State = Literal["to review", "reviewed", "overridden", "disputed", "outdated", "over limit", "all"]
 VerdictFilter = Literal["yes", "no", "unjudged"]
@@ -79,7 +79,7 @@ def _source(db: Database, view: Filter) -> tuple[str, dict[str, object]]:
         conditions.append(f"+feedback_id IN (SELECT feedback_id FROM ({_matching_tags(view)}))")
     if view.text:
         # Not FTS5, which misses two-character Chinese words.
-        conditions.append("+feedback_id IN (SELECT id FROM feedback WHERE instr(lower(text), lower(:text)))")
+        conditions.append("+feedback_id IN (SELECT id FROM feedback WHERE text GLOB :text)")
     if view.column is not None:
         conditions.append(
             """+feedback_id IN (SELECT feedback_id FROM rows WHERE run_id = :run
@@ -98,7 +98,7 @@ def _source(db: Database, view: Filter) -> tuple[str, dict[str, object]]:
         "run": view.run_id,
         "tag": view.tag_id,
         "verdict": view.verdict,
-        "text": view.text,
+        "text": containing(view.text),
         "column": f"$[{view.column}]",
         "values": listed(view.values),
         "crowded": listed(crowded(db, view.run_id) if view.state == "over limit" else ()),

@@ -7,11 +7,14 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from faithfulness import backup, paths
 from faithfulness.errors import UserError
 from faithfulness.project import Project
 from faithfulness.store import Store
+from faithfulness.store.database import containing
 from tests import workers
 from tests.support import query, review, taught
 
@@ -125,3 +128,10 @@ def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypat
     with pytest.raises(UserError, match=r"has SQLite 3\.34\.1, and 3\.35 or later"):
         Store(tmp_path / "new.db")
     assert list(tmp_path.iterdir()) == []
+
+
+@given(*[st.text("aAéÉжЖß闪 *?[]^-%_\\", max_size=size) for size in (8, 3)])
+def test_a_search_ignores_letter_case_and_takes_every_sign_as_it_is(text, wanted):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        [found] = connection.execute("SELECT ? GLOB ?", [text, containing(wanted)]).fetchone()
+    assert found == (wanted.lower() in text.lower())
