@@ -1,9 +1,16 @@
 import os
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from faithfulness.workspace import Workspace
 from tests.model_server import ModelServer
+
+# The same examples each time, and no limit on time, which a busy machine would miss.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

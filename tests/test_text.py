@@ -1,13 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from faithfulness.domain import Tag, score
 from faithfulness.duplicates import near_duplicate_pairs
 from faithfulness.judges.statements import plain_statement
 from faithfulness.text import fold, language_of, near_duplicates, shingles, tag_key
-
-seeded = settings(derandomize=True, deadline=None)
 
 
 def test_case_width_and_spacing_make_no_difference():
@@ -24,7 +22,6 @@ def test_the_larger_share_decides_the_language(text, language):
     assert language_of(text) == language
 
 
-@seeded
 @given(st.lists(st.sampled_from(["yes", "no", None])))
 def test_a_score_is_the_supported_share_or_nothing(verdicts):
     if verdicts and all(verdicts):
@@ -36,7 +33,6 @@ def test_a_score_is_the_supported_share_or_nothing(verdicts):
 texts = st.lists(st.text("ab 闪退", min_size=1, max_size=8), max_size=8)
 
 
-@seeded
 @given(texts, texts)
 def test_finding_all_near_duplicates_equals_comparing_each_pair(left, right):
     expected = {

@@ -51,7 +51,7 @@ def test_other_or_ambiguous_columns_are_not_dates(values):
     assert read_dates(values) is None
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.lists(st.dates(date(2000, 1, 1), date(2099, 1, 1)), min_size=1, max_size=3),
     st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m-%d-%y", "%y/%m/%d", "%d %B %Y", "%b %d, %Y"]),

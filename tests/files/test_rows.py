@@ -206,7 +206,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=600)
+@settings(max_examples=600)
 @given(
     st.sampled_from(["", "id,text,tags\n", "contexts\tresponse\n", '{"text": "a", "tags": ']),
     st.lists(st.sampled_from(PIECES), max_size=30).map(lambda pieces: "".join(pieces).encode()) | st.binary(),

@@ -72,7 +72,7 @@ def test_limits(text, cause):
         parse_tags(text)
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(st.lists(TRICKY, max_size=4))
 def test_joined_tags_read_back(names):
     tags = distinct_tags(names)

@@ -36,7 +36,7 @@ def written(format, header, records):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@settings(derandomize=True, deadline=None, max_examples=20)
+@settings(max_examples=20)
 @given(st.lists(TEXT, min_size=20, max_size=60))
 @example(AWKWARD)
 @example(["=" * 32_767])

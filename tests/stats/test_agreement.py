@@ -12,7 +12,7 @@ from faithfulness.stats.agreement import agreement, chance_of_difference, seems_
 verdicts = st.sampled_from(["yes", "no"])
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(verdicts, verdicts)), verdicts, verdicts)
 def test_agreement_matches_scikit_learn(more, on_right, on_wrong):
     pairs = [("yes", on_right), ("no", on_wrong), *more]

@@ -99,7 +99,7 @@ def differing_rows(draw):
     return DifferingRow(first, draw(st.integers(0, first)), second, draw(st.integers(0, second)))
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(differing_rows(), min_size=20, max_size=40), st.integers(1, 300))
 def test_swapping_the_runs_mirrors_the_answer(rows, same_tags):
     swapped = [DifferingRow(r.second_tags, r.second_right, r.first_tags, r.first_right) for r in rows]

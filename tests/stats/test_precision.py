@@ -168,7 +168,7 @@ def judged_rows(draw):
     return AuditedRow(tags, draw(st.integers(0, tags)), draw(st.floats(0, tags)))
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(st.lists(judged_rows().filter(lambda row: row.tags), min_size=3), st.lists(judged_rows()))
 def test_any_interval_is_in_order_and_no_wider_than_the_plain_one(audited, others):
     run = population_of(audited + others)

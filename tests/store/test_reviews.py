@@ -92,10 +92,8 @@ _files = count()
 
 
 @settings(
-    derandomize=True,
-    deadline=None,
     max_examples=40,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 @given(st.lists(saves | st.integers(0, 9), max_size=10))
 def test_any_saves_and_undos_come_to_what_those_not_undone_say(tmp_path, steps):

@@ -24,7 +24,6 @@ class PromptUse:
     crowded_pins: frozenset[int]
     """The tag's pinned examples that some prompt had no room for."""
     crowded_rules: frozenset[int]
-    first_prompt: str
 
 
 def prompt_use(teaching: Teaching, tag: Tag, cases: Sequence[Case], embed: Embed | None = None) -> PromptUse:
@@ -33,7 +32,7 @@ def prompt_use(teaching: Teaching, tag: Tag, cases: Sequence[Case], embed: Embed
     pins = {
         each.id: fold(each.feedback) for each in teaching.examples if each.pinned and each.tag.id == tag.id
     }
-    examples, rules, crowded, texts = Counter[int](), Counter[int](), set[int](), []
+    examples, rules, crowded = Counter[int](), Counter[int](), set[int]()
     for brief in Briefer(teaching, embed).brief(sample):
         feedback = brief.case.feedback
         statements = [plain_statement(each, language_of(feedback)) for each in brief.case.tags]
@@ -42,7 +41,6 @@ def prompt_use(teaching: Teaching, tag: Tag, cases: Sequence[Case], embed: Embed
         examples.update(shown)
         rules.update(rule.id for rule in prompt.rules)
         crowded |= {id for id in pins.keys() - shown if pins[id] != fold(feedback)}
-        texts.append(prompt.text)
     own_rules = [rule.id for rule in teaching.rules if rule.tag_id in (None, tag.id)]
     crowded_rules = frozenset(id for id in own_rules if rules[id] < len(sample))
-    return PromptUse(len(sample), examples, rules, frozenset(crowded), crowded_rules, texts[0])
+    return PromptUse(len(sample), examples, rules, frozenset(crowded), crowded_rules)

@@ -102,11 +102,11 @@ def test_every_pin_is_shown_while_there_is_room_and_the_rest_are_named(server):
 
     assert (few.prompts, few.examples, few.crowded_pins) == (2, {0: 1, 1: 2, 2: 2, 3: 2}, set())
     assert many.crowded_pins == set(range(30)) - set(many.examples) != set()
-    assert many.first_prompt == llm_judge(server.endpoint(), tags=LIST, examples=pins).preview(case)
+    prompt = llm_judge(server.endpoint(), tags=LIST, examples=pins).preview(case)
+    assert set(many.examples) == {id for id in range(30) if f"Pinned case {id}." in prompt}
 
 
 def test_a_tag_without_rows_still_has_a_prompt():
     use = prompt_use(Teaching(LIST, rules=[Rule("Mislaid counts.", CARD.id, 5)]), CARD, [])
 
     assert (use.rules, use.crowded_rules) == ({5: 1}, set())
-    assert "Mislaid counts." in use.first_prompt

@@ -146,10 +146,8 @@ HOSTILE = st.lists(
 
 
 @settings(
-    derandomize=True,
-    deadline=None,
     max_examples=40,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 @given(text=HOSTILE)
 def test_no_text_can_end_its_field_or_add_an_item(server, text):

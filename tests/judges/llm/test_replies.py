@@ -168,7 +168,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map("".join))
 def test_any_text_gives_sound_items_or_none_and_hides_no_final_answer(text):
     items = read_items(text, VerdictItem, 2)

@@ -14,8 +14,6 @@ from faithfulness.judges.local.tag_list import mention
 from faithfulness.limits import CELL_CHARACTERS
 from tests.judges.local.support import judgements
 
-seeded = settings(derandomize=True, deadline=None, max_examples=25)
-
 
 def test_verdicts_agree_with_their_probabilities(demo):
     judge = demo.judge.learn(Teaching(examples=demo.examples[:100]))
@@ -81,7 +79,7 @@ def test_erasure_can_name_every_text_embedded_for_a_feedback(embed):
     assert asked - general == set(encoded_texts(feedback)) > {feedback}
 
 
-@seeded
+@settings(max_examples=25)
 @given(st.lists(st.text(max_size=200), min_size=1, max_size=4), st.text(min_size=1, max_size=8))
 def test_any_text_gets_a_verdict_and_a_reason(embed, texts, name):
     tag = Tag(name)
@@ -90,7 +88,7 @@ def test_any_text_gets_a_verdict_and_a_reason(embed, texts, name):
     assert all(one.verdict and one.reason and 0 < one.probability < 1 for one in judgements(judge, cases))
 
 
-@seeded
+@settings(max_examples=25)
 @given(st.text("ab 。.\n好", min_size=1, max_size=60), st.integers(1, CELL_CHARACTERS // 60))
 def test_passages_lose_no_character_and_fit_the_encoder(unit, repeats):
     whole, *passages = encoded_texts(unit * repeats)

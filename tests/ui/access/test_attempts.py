@@ -1,4 +1,4 @@
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from faithfulness.ui.access.attempts import FROM_ALL_CLIENTS, FROM_ONE_CLIENT, WINDOW_SECONDS, Attempts
@@ -30,7 +30,6 @@ def test_an_ipv6_network_is_one_client_but_mapped_ipv4_addresses_are_not():
     assert sum(guess(attempts, f"::ffff:192.0.2.{n}") for n in range(10)) == 10
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.text() | st.ip_addresses().map(str), st.lists(st.floats(0, 3 * WINDOW_SECONDS), max_size=200))
 def test_one_client_never_locks_out_another(address, times):
     attempts = Attempts()
