@@ -31,6 +31,8 @@ SIZES = (100, 100_000)
 IMPORT = """
 import sys
 from pathlib import Path
+from faithfulness.cli import main
+main.callback(None)  # What every command does first.
 from faithfulness.files.rows import read_rows
 from faithfulness.project import Project
 from faithfulness.judges.settings import JudgeSettings

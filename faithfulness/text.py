@@ -12,7 +12,6 @@ NEAR_DUPLICATE = 0.6
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
-_RAW_BREAK = re.compile("[\x85\u2028\u2029]")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -55,4 +54,4 @@ def shorten(text: str, length: int) -> str:
 
 def on_one_line(json_text: str) -> str:
     """Escape the line breaks that JSON allows inside a string, since many readers end a line there."""
-    return _RAW_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", json_text)
+    return json_text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")

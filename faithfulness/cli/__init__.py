@@ -1,5 +1,6 @@
 """The `faithfulness` command. Each command imports what it needs when it runs, so that all start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -49,6 +50,8 @@ def main(project: str | None) -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the console's code page, a pipe gets UTF-8.
+    # Rows hold no cycles, and looking for some after every 700 new objects doubles the work on a large file.
+    gc.set_threshold(100_000)
     _import_store_without_pandas()
 
 

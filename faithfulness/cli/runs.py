@@ -1,6 +1,5 @@
 """`judge` and `export`."""
 
-import gc
 import sys
 import time
 from dataclasses import replace
@@ -97,8 +96,6 @@ def judge(
     from faithfulness.runs.judging import Order
     from faithfulness.store import judgements, tags
 
-    # A file's rows hold no cycles, and looking for some after every 700 new objects doubles the reading.
-    gc.set_threshold(100_000)
     # A file that is refused must leave no database and no project behind.
     found = open_workspace().find(project_name()) if paths.database().exists() else None
     try:

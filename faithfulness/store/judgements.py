@@ -172,7 +172,8 @@ def predictions(db: Database, run_id: int, feedback_ids: Iterable[int]) -> dict[
     for feedback_id, tag_id, probability, outdated, *judgement in db.execute(
         f"""SELECT p.feedback_id, p.tag_id, p.probability, p.tag_revision < revision, {_JUDGEMENT}
             FROM predictions AS p JOIN tags ON tags.id = p.tag_id LEFT JOIN judgements AS j ON j.id = judgement_id
-            WHERE p.run_id = ? AND p.feedback_id IN (SELECT value FROM json_each(?)) ORDER BY position""",
+            WHERE p.run_id = ? AND p.feedback_id IN (SELECT value FROM json_each(?))
+            ORDER BY p.feedback_id, position""",
         [run_id, listed(feedback_ids)],
     ):
         saved = SavedJudgement(*judgement) if judgement[0] else None

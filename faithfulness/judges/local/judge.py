@@ -114,12 +114,13 @@ class LocalJudge:
         matrix = np.repeat([[item.rest] for item in evidence], len(self.tags), axis=1)
         matrix[pairs.rows, pairs.columns] = expit(heard).clip(_NEVER_SURE * pairs.predicted, 1)
         votes = self._learning.paraphrases.votes(pairs.texts)
-        cells, cell_of = np.unique(votes.rows * len(self.tags) + votes.columns, return_inverse=True)
         for_it, in_all = (
-            np.bincount(cell_of, weights) for weights in (votes.weights * votes.yes, votes.weights)
+            np.bincount(votes.rows * len(self.tags) + votes.columns, weights, matrix.size).reshape(
+                matrix.shape
+            )
+            for weights in (votes.weights * votes.yes, votes.weights)
         )
-        matrix.flat[cells] = (matrix.flat[cells] + for_it) / (1 + in_all)
-        probabilities = np.minimum(matrix, 1 - _NEVER_SURE).round(4)
+        probabilities = np.minimum((matrix + for_it) / (1 + in_all), 1 - _NEVER_SURE).round(4)
         return Opinions(
             evidence,
             probabilities,
