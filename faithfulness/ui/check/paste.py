@@ -27,6 +27,8 @@ def draw(project: Project, judge: JudgeSettings, erasures: int) -> check.Checked
     checked = check.checked(project, links.number("run") or 0)
     if checked and (state.get("linked check") != checked.run.id or "feedback" not in state):
         _hold(checked)
+    elif "feedback" not in state:  # The browser keeps another project's text until it is sent a new one.
+        _fill("", [])
     _offer_a_model(judge)
     pressed, feedback, tags, question = _form(judge)
     with show.slot("judging"):

@@ -39,15 +39,16 @@ class _Options(NamedTuple):
 
 def given() -> Upload | None:
     """The file or the pasted cells, whichever tab is open. Keys keep both through a change of language."""
+    project = session.project_key()  # Or the browser would go on showing what was given to another.
     labels = [_("Upload a file"), _("Paste cells")]
     pasting = st.session_state.get("pasting", False)
     file_tab, paste_tab = st.tabs(labels, default=labels[pasting], key=f"source {labels}", on_change="rerun")
     st.session_state["pasting"] = bool(paste_tab.open)
     label = _("A file with a column of feedback and a column of predicted tags")
-    file = file_tab.file_uploader(label, type=inputs.FILE_TYPES, key="rows file")
+    file = file_tab.file_uploader(label, type=inputs.FILE_TYPES, key=f"rows file {project}")
     with paste_tab, st.form("paste", border=False):
         label = _("Cells copied from a spreadsheet: the feedback and its tags")
-        pasted = st.text_area(label, height=140, key="pasted rows")
+        pasted = st.text_area(label, height=140, key=f"pasted rows {project}")
         st.form_submit_button(_("Read the cells"))
     if paste_tab.open:
         return Upload(str(hash(pasted)), PASTED, pasted.encode()) if pasted.strip() else None

@@ -21,7 +21,7 @@ def question(given: str) -> str:
             _("What the tagger was asked"),
             shown,
             max_chars=2000,
-            key=f"question {shown}",
+            key=f"question {session.project_key()} {shown}",
             persist_state="session",
             width=420,
         ).strip()
