@@ -20,7 +20,7 @@ class Desk {
   trail = new Trail();
   clicked = false; // Whether the mouse, and not the Tab key, put the focus where it is.
   #frame = new Frame(this);
-  #line = new Line(() => this.#message());
+  #line = new Line(() => this.#message(), () => this.#frame.root.isConnected);
   #undoable = [];
   #override = null; // The one just made, for as long as the row after it is on screen.
   #offer = null;

@@ -7,6 +7,7 @@ const AWAY_MS = 600000;
 /** When to speak to the server. A message may be lost, so the latest is repeated until it has been answered. */
 export class Line {
   #compose;
+  #isOnPage;
   #setStateValue;
   #timer;
   #sentAt = 0;
@@ -14,8 +15,9 @@ export class Line {
   #answered = 0;
   #heardAt = 0;
 
-  constructor(compose) {
+  constructor(compose, isOnPage) {
     this.#compose = compose;
+    this.#isOnPage = isOnPage;
   }
 
   /** Whether the server's last word took account of all that the reviewer has done. */
@@ -49,6 +51,8 @@ export class Line {
   }
 
   #send() {
+    // A late message would reach the next page, and put this one's filters in its address in place of the project.
+    if (!this.#isOnPage()) return;
     this.#sentAt = Math.max(Date.now(), this.#sentAt + 1);
     this.#setStateValue("message", { ...this.#compose(), sentAt: this.#sentAt });
   }
