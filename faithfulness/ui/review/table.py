@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import NamedTuple
 from unicodedata import east_asian_width
 
 import streamlit as st
@@ -17,13 +18,22 @@ from faithfulness.store.complete_reviews import NewCompleteReview
 from faithfulness.store.queue import Filter
 from faithfulness.store.reviews import NewReview
 from faithfulness.ui import session
-from faithfulness.ui.widgets import actions, erasures, history, opinions, show
+from faithfulness.ui.widgets import actions, erasures, history, opinions, screen, show
 from faithfulness.ui.widgets.actions import on
 
 _PAGE = 100
-_FEEDBACK_PIXELS = 440
-_LETTERS_A_LINE = 60
-_MOST_LINES = 5
+
+
+class _Shape(NamedTuple):
+    feedback_pixels: int
+    tag_pixels: int | None
+    letters_a_line: int
+    fewest_lines: int
+    most_lines: int
+
+
+_WIDE = _Shape(380, None, 52, 1, 5)
+_NARROW = _Shape(165, 90, 24, 2, 7)  # A phone has room for the feedback, the tag and the verdict.
 
 
 def draw(project: Project, view: Filter) -> None:
@@ -42,11 +52,13 @@ def draw(project: Project, view: Filter) -> None:
     if key not in st.session_state:
         st.session_state["table lines"] = project.read(cards.page_of, view, _PAGE, number)
     lines: Sequence[TableLine] = st.session_state["table lines"]
-    row_height = _row_height(lines)
+    shape = _NARROW if screen.is_narrow() else _WIDE
+    row_height = _row_height(lines, shape)
     grid.dataframe(
         [_cells(line) for line in lines],
         column_config={
-            _("Feedback"): st.column_config.TextColumn(width=_FEEDBACK_PIXELS),
+            _("Feedback"): st.column_config.TextColumn(width=shape.feedback_pixels),
+            _("Tag"): st.column_config.TextColumn(width=shape.tag_pixels),
             _("Reason"): st.column_config.TextColumn(width="medium"),
         },
         key=key,
@@ -77,12 +89,12 @@ def _choices() -> list[tuple[str, str, Verdict]]:
     return [(_("Mark right"), "check", "yes"), (_("Mark wrong"), "close", "no")]
 
 
-def _row_height(lines: Sequence[TableLine]) -> int:
+def _row_height(lines: Sequence[TableLine], shape: _Shape) -> int:
     """Rows share one height, so the rare very long feedback is left to be read by selecting it."""
-    starts = (line.case.feedback[: _LETTERS_A_LINE * _MOST_LINES] for line in lines)
+    starts = (line.case.feedback[: shape.letters_a_line * shape.most_lines] for line in lines)
     widths = sorted(sum(1 + (east_asian_width(letter) in "WF") for letter in start) for start in starts)
     usual = widths[len(widths) * 19 // 20] if widths else 1
-    needed = min(ceil(usual / _LETTERS_A_LINE), _MOST_LINES)
+    needed = min(max(ceil(usual / shape.letters_a_line), shape.fewest_lines), shape.most_lines)
     return 35 if needed == 1 else 26 + 21 * needed  # The grid wraps text only in rows over 64 pixels.
 
 
