@@ -41,6 +41,8 @@ def answer(quality: Quality) -> None:
         )
     for caveat in advice.caveats(quality):
         show.notice(caveat, "warning")
+    if quality.outdated:
+        links.link("examples", _("Take another look"), "history", shelf="outdated")
 
 
 def _figure(headline: str, share: Share | None, footing: str) -> None:

@@ -81,6 +81,8 @@ def draw(project: Project, view: desk.View) -> None:
     )
     if not view.blind:
         _footer(project, view.filter, message.on_screen)
+    elif view.audit and answer.get("finished") and not message.on_screen:
+        _after_the_audit(view.filter.run_id)
 
 
 @cache
@@ -116,6 +118,7 @@ def _answer(project: Project, view: desk.View, message: Message, memory: _Memory
         "progress": payload.progress(hand),
         "unsettled": hand.unsettled,
         "ending": payload.ending(hand, view, message.sitting),
+        "finished": hand.done == hand.total,
         "offer": payload.offer(message.override, similar),
     }
     if message.sent_at:  # The first row is shown without waiting for these.
@@ -152,6 +155,12 @@ def _suggest(
         with suppress(JudgeError):
             memory.suggested |= desk.suggestions(project, view.filter.run_id, lacking)
     return all(card.case.id in memory.suggested for card in lacking)
+
+
+def _after_the_audit(run_id: int) -> None:
+    with st.container(horizontal=True):
+        links.link("counts", _("See the counts"), "bar_chart", run=run_id)
+        links.link("review", _("Review the most doubtful rows"), "rate_review", run=run_id)
 
 
 def _footer(project: Project, view: Filter, on_screen: int | None) -> None:
