@@ -28,6 +28,7 @@ def begin() -> None:
     st.set_page_config(page_title="Tag faithfulness", page_icon="🏷️", layout="wide", initial_sidebar_state=256)
     session.speak_language()
     st.html(_STYLE)
+    st.html(f"<style>:root {{ --tf-upload: '{_('Upload a file')}'; }}</style>")
 
 
 def run(page: st.Page, signed_in: str | None) -> None:
