@@ -23,23 +23,25 @@ from faithfulness.review import review_import
 from faithfulness.runs import importing
 from faithfulness.store import caches
 
-AUDITED = 200
 
-
-def add_run(project: Project, number: int, size: int, tags: int) -> tuple[int, list[Row]]:
+def rows_of_week(number: int, size: int, tags: int) -> list[Row]:
     """A row's feedback begins with its true tags. The tagger gets a quarter of them wrong."""
     draw, shares = np.random.default_rng(number), 1 / np.arange(1, tags + 1)
     true, other = draw.choice(tags, (2, size, 2), p=shares / shares.sum())
     given = np.where(draw.random((size, 2)) < 0.25, other, true)
-    rows = [
+    return [
         Row(str(n), f"t{a} t{b} {number}.{n}", tuple({f"t{c}", f"t{d}"}), {"platform": f"p{n % 3}"})
         for n, (a, b, c, d) in enumerate(np.hstack([true, given]).tolist())
     ]
+
+
+def add_run(project: Project, number: int, size: int, tags: int, audited: int = 200) -> tuple[int, list[Row]]:
+    rows, draw = rows_of_week(number, size, tags), np.random.default_rng(number)
     run_id = importing.open_or_create(project, rows, JudgeSettings(), name=f"week {number}").run.id
-    vectors = draw.standard_normal((size, 384), np.float32).astype(np.float16)
+    vectors = (draw.standard_normal((size, 384), np.float32) / 384**0.5).astype(np.float16)
     stored = {row.feedback: vector.tobytes() for row, vector in zip(rows, vectors, strict=True)}
     project.write(caches.keep_vectors, encoder_name(), stored)
-    review(project, audit.draw(project, run_id, AUDITED, seed=0))
+    review(project, audit.draw(project, run_id, audited, seed=0))
     return run_id, rows
 
 

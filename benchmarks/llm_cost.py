@@ -54,6 +54,7 @@ def main() -> None:
         race(timed, rows, options.concurrency or 16)
     if not options.race:
         sets = [LabelledSet.read(folder) for folder in folders]
+        cascade_cost(folders)
         sizes(sets)
         example_choice(sets)
         rival_choice(sets)
@@ -128,17 +129,15 @@ def rows_file(data: LabelledSet, folder: Path, name: str, rows: int) -> Path:
     return path
 
 
-def start_command(environment: dict, file: Path, concurrency: int) -> psutil.Popen:
+def start_command(environment: dict, file: Path, concurrency: int, judge: str = "llm") -> psutil.Popen:
     command = [
         FAITHFULNESS,
         "judge",
         file,
         "--judge",
-        "llm",
-        "--concurrency",
-        str(concurrency),
-        "--format",
-        "jsonl",
+        judge,
+        f"--concurrency={concurrency}",
+        "--format=jsonl",
     ]
     return psutil.Popen(
         command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -170,6 +169,28 @@ def through_page(environment: dict, file: Path, concurrency: int) -> float:
         start.click()
         page.locator("[class*=st-key-run-]", has_text=file.stem).get_by_text("Judged", exact=True).wait_for()
         return time.monotonic() - began
+
+
+def cascade_cost(folders: list[Path], rows: int = 1000) -> None:
+    print(f"\nThe cascade's share of stock ragas's bill, {rows:,} three-tag rows, examples from 200 rows")
+    print(f"{'':24}{'requests':>12}{'read':>12}{'written':>12}")
+    for folder in folders:
+        data = LabelledSet.read(folder)
+        with TimedServer(data.tags) as server, tempfile.TemporaryDirectory() as scratch:
+            server.delay = 0
+            contend("stock", folder, server, rows, 16)
+            stock = len(server.sizes), sum(server.sizes), server.written
+            environment, file = (
+                prepare(data, server, Path(scratch)),
+                rows_file(data, Path(scratch), "a", rows),
+            )
+            server.reset()
+            assert start_command(environment, file, 16, "cascade").wait() == 0
+            ours = len(server.sizes), sum(server.sizes), server.written
+        print(
+            f"{data.name:24}" + "".join(f"{a / b:12.1%}" for a, b in zip(ours, stock, strict=True)),
+            flush=True,
+        )
 
 
 def sizes(sets: list[LabelledSet], rows: int = 200) -> None:

@@ -24,10 +24,11 @@ class TimedServer(ModelServer):
     def reset(self) -> None:
         self.sizes: list[int] = []
         self.busy_seconds = self.first_at = self.last_at = 0.0
-        self.most_in_flight = 0
+        self.most_in_flight = self.written = 0
 
     def record(self, request, headers) -> None:
         self.sizes.append(len(json.dumps(request, ensure_ascii=False)))
+        self.written += len(json.dumps(self.answer(request), ensure_ascii=False))
         self.last_at = time.monotonic()
         self.first_at = self.first_at or self.last_at
 

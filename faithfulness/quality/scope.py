@@ -128,8 +128,9 @@ class Families:
 
 def remembered(project: Project, key: Hashable, version: object, make: Callable[[], T]) -> T:
     """In a cache of their own, since a year of runs would push the judge out of the project's."""
-    kept = project.cache.get("counts", project.revision().without_reviews, lambda: Cache(_KEPT))
-    return kept.get(key, version, make)
+    with project.store.reading_often():
+        kept = project.cache.get("counts", project.revision().without_reviews, lambda: Cache(_KEPT))
+        return kept.get(key, version, make)
 
 
 def where(project: Project, run: Run, conditions: Sequence[str]) -> Scope:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -34,7 +35,7 @@ class Store:
         self, path: Path, migrations: Path = paths.APP / "db", on_upgrade: OnUpgrade | None = None
     ) -> None:
         _refuse_old_sqlite()
-        self.path = path.resolve()
+        self.path, self._thread = path.resolve(), threading.local()
         with _writing_to(self.path):
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.path.exists():
@@ -44,9 +45,23 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Database]:
         """One consistent view, which no writer blocks."""
-        with self.connected() as db:
+        spare: list[Database] = getattr(self._thread, "spare", [])
+        with self._borrowed(spare) if spare else self.connected() as db:
             db.begin()
             yield db
+
+    @contextmanager
+    def reading_often(self) -> Iterator[None]:
+        """Meanwhile this thread's reads share a connection, since opening one takes longer than most queries."""
+        if hasattr(self._thread, "spare"):
+            yield
+            return
+        with self.connected() as db:
+            self._thread.spare = [db]
+            try:
+                yield
+            finally:
+                del self._thread.spare
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
@@ -106,6 +121,16 @@ class Store:
         with self.connected() as db:
             db.conn.executescript("VACUUM; PRAGMA busy_timeout = 5000")  # Writers wait while this does.
             return not one(db, "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def _borrowed(self, spare: list[Database]) -> Iterator[Database]:
+        db = spare.pop()
+        try:
+            with _explained(self.path):
+                yield db
+        finally:
+            db.conn.rollback()
+            spare.append(db)
 
     def _migrate(self, folder: Path, on_upgrade: OnUpgrade) -> None:
         migrations = _migrations(folder, lambda share: None)

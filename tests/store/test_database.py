@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from faithfulness import backup, paths
 from faithfulness.errors import UserError
 from faithfulness.project import Project
-from faithfulness.store import Store
+from faithfulness.store import Store, tags
 from faithfulness.store.database import containing
 from tests import workers
 from tests.support import query, review, taught
@@ -135,3 +135,13 @@ def test_a_search_ignores_letter_case_and_takes_every_sign_as_it_is(text, wanted
     with closing(sqlite3.connect(":memory:")) as connection:
         [found] = connection.execute("SELECT ? GLOB ?", [text, containing(wanted)]).fetchone()
     assert found == (wanted.lower() in text.lower())
+
+
+def test_reads_that_share_a_connection_each_have_their_own_view(project):
+    with project.store.reading_often():
+        with project.reading() as db:
+            assert not tags.by_id(db)
+            review(project, "It shuts", "BUG", "yes")
+            assert project.read(tags.by_id)
+            assert not tags.by_id(db)
+        assert project.read(tags.by_id)
