@@ -33,7 +33,11 @@ def for_run(run: Run, chosen: JudgeSettings) -> JudgeSettings:
     if chosen.model != run.judge.model:
         kept = replace(kept, base_url=run.judge.base_url, model=run.judge.model, price=run.judge.price)
     if run.needs_key and not kept.api_key and kept.base_url == run.judge.base_url:
-        raise JudgeError(_("This run needs its key again. Enter it, or set OPENAI_API_KEY, then resume."))
+        raise JudgeError(
+            _(
+                "This run needs its key again. Enter it, or set OPENAI_API_KEY and OPENAI_BASE_URL, then resume."
+            )
+        )
     return kept
 
 

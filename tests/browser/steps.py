@@ -6,10 +6,23 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+# The page looks idle between asking for a run and hearing that it has begun, and a quick run may never show.
 # Streamlit marks what an earlier run drew as stale until the new run has replaced it.
-_SETTLED = """() => document.querySelector('.stApp')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('.stMain h1')
-    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+_SETTLED = """() => {
+  const state = () => document.querySelector('.stApp')?.dataset.testScriptState;
+  if (window.askedAt === undefined) {
+    window.askedAt = 0;
+    const send = WebSocket.prototype.send, RERUN = 0x5a;
+    WebSocket.prototype.send = function (message) {
+      if (message[0] === RERUN) window.askedAt = Date.now();
+      send.call(this, message);
+    };
+    new MutationObserver(() => { if (state() === 'running') window.askedAt = 0; })
+      .observe(document, { subtree: true, attributeFilter: ['data-test-script-state'] });
+  }
+  return Date.now() - window.askedAt > 1500 && state() === 'notRunning' && document.querySelector('.stMain h1')
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]');
+}"""
 _PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -103,6 +116,8 @@ def upload(page, name, content):
 
 
 def download(page, name):
+    """A run of the page withdraws the downloads that the last one offered."""
+    settle(page)
     with page.expect_download() as started:
         button(page, name).click()
     return Path(started.value.path()).read_bytes()

@@ -158,7 +158,9 @@ def _hopeless(endpoint: Endpoint, status: int, complaint: str, wait: float) -> s
     if status == 401 or _WRONG_KEY.search(complaint):
         if not endpoint.api_key:
             return _(
-                "{address} needs an API key. Enter one in Settings, or set OPENAI_API_KEY.", address=where
+                "{address} needs an API key. Enter one in Settings, or set OPENAI_API_KEY, with this address "
+                "in OPENAI_BASE_URL.",
+                address=where,
             )
         return _("{address} refused the API key. Check the key in Settings or OPENAI_API_KEY.", address=where)
     if _NO_MODEL.search(complaint) or (status == 404 and "model" in complaint.lower()):

@@ -17,15 +17,16 @@ _FORMATS: dict[Format, str] = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lin
 
 def export(project: Project, run: Run) -> None:
     opened = st.popover(_("Export"), icon=":material/download:", key=f"export-{run.id}", on_change="rerun")
+    if not opened.open:
+        return  # Opening it runs the page again, and a download that was offered before then fails.
     with opened:
         st.caption(_("Your own columns, with verdicts, reasons and corrected tags."))
         with st.container(horizontal=True):
             for format, label in _FORMATS.items():
                 write = partial(exporting.write_run, project, run, format=format)
                 actions.download(label, f"{run.name}.{format}", write, key=f"{format}-{run.id}")
-        if opened.open:
-            with st.spinner(_("Correcting tags…")):
-                show.text(corrections.of_run(project, run.id).sentence, "quiet")
+        with st.spinner(_("Correcting tags…")):
+            show.text(corrections.of_run(project, run.id).sentence, "quiet")
 
 
 def more(project: Project, run: Run) -> None:

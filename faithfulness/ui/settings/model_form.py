@@ -50,7 +50,8 @@ def fields(saved: JudgeSettings) -> JudgeSettings:
     inputs.api_key(base_url, form)
     st.caption(
         _(
-            "A typed key stays in this tab's memory, and is never saved. For a lasting one, set OPENAI_API_KEY."
+            "A typed key stays in this tab's memory, and is never saved. For a lasting one, set OPENAI_API_KEY, "
+            "with this address in OPENAI_BASE_URL."
         )
     )
     server = replace(saved, kind=saved.kind if saved.asks_a_model else "llm", base_url=base_url)
