@@ -32,7 +32,7 @@ IMPORT = """
 import sys
 from pathlib import Path
 from faithfulness.cli import main
-main.callback(None)  # What every command does first.
+main(["judge", "--help"], standalone_mode=False)  # What every command does first.
 from faithfulness.files.rows import read_rows
 from faithfulness.project import Project
 from faithfulness.judges.settings import JudgeSettings

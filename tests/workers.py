@@ -30,7 +30,6 @@ def review_forever(path, name, said):
 
 def import_forever(path, name, said):
     project = Project(path)
-    said.send(None)
     for number in count():
         rows = rows_of(*((f"{name} {number} {row}", "BUG,Editor") for row in range(200)))
         imported(project, rows, f"{name} {number}")

@@ -50,8 +50,9 @@ def main(project: str | None) -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the console's code page, a pipe gets UTF-8.
-    # Rows hold no cycles, and looking for some after every 700 new objects doubles the work on a large file.
-    gc.set_threshold(100_000)
+    if click.get_current_context().invoked_subcommand != "serve":
+        # Rows hold no cycles, and looking for some after every 700 new objects doubles the work on a large file.
+        gc.set_threshold(100_000)
     _import_store_without_pandas()
 
 

@@ -183,7 +183,10 @@ def _line(line: str, known: Collection[str], loosely: bool) -> list[PredictedTag
     explained = _EXPLAINED.fullmatch(line)
     if explained and (key(head := explained["head"].strip()) in known or _is_name(head)):
         applies, reason = said(explained["reason"].strip())
-        more = any(key(one.tag) in known for one in tags[1:]) or any(map(_is_verdict, pieces(reason)))
+        more = any(key(one.tag) in known for one in tags[1:]) or any(
+            _is_verdict(piece) or (key(head) not in known and _may_be_a_tag(piece))
+            for piece in pieces(reason)
+        )
         if applies is not None and not more:
             return [PredictedTag(head, reason=reason)] * applies
     sentence = is_sentence(line)
@@ -202,6 +205,10 @@ def _is_verdict(piece: str) -> bool:
     """Such as "Search: no"."""
     explained = _EXPLAINED.fullmatch(piece)
     return explained is not None and said(explained["reason"].strip())[0] is not None
+
+
+def _may_be_a_tag(piece: str) -> bool:
+    return length(piece) == 1 or (piece[0].isupper() and _is_name(piece))
 
 
 def _explains(text: str) -> bool:

@@ -96,10 +96,11 @@ def read_reviews(
             later = _later_tags(cells["later_tags"])
             reviews.append(RightTags(cells["feedback"], right, reviewer, time, blind, later))
             count_tags(seen, right)
-            untouched.append(not cells["right_tags"].strip() and not time)
+            untouched.append(not cells["right_tags"].strip())
 
     table.each(add)
-    _refuse_unfinished(untouched)
+    if "later_tags" not in found.header:  # Which only an export has, and every line of that is a review.
+        _refuse_unfinished(untouched)
     return reviews
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from faithfulness.quality.scope import Scope, calendar
 from faithfulness.stats.movers import Counted, Direction, movers
 from faithfulness.stats.samples import Tally
 from faithfulness.store import runs
+from faithfulness.store.runs import Run
 
 _POINTS = 12
 
@@ -116,8 +117,10 @@ def _same_tagger(project: Project, old: TrueCounts, new: TrueCounts) -> bool:
     """Not if the tagger is known to have changed between them, or an audit found that it had."""
     if old.run.id == new.run.id:
         return True
-    first, second = sorted((old, new), key=lambda each: each.run.id)
-    if first.run.id not in {run.id for run in succession.of_one_tagger(project, second.run)[0]}:
-        return False
-    cut = second.footing.contradicted
-    return not (cut and first.run.id <= cut.id < second.run.id)
+    first, second = (new, old) if new.run.id in _ids(succession.before(project, old.run)) else (old, new)
+    alike, cut = _ids(succession.of_one_tagger(project, second.run)[0]), second.footing.contradicted
+    return first.run.id in takewhile(lambda id: not cut or id != cut.id, alike)
+
+
+def _ids(found: Sequence[Run]) -> list[int]:
+    return [run.id for run in found]

@@ -29,10 +29,7 @@ def is_rerun(project: Project, run: Run) -> bool:
 
 def before(project: Project, run: Run) -> list[Run]:
     """The runs that come before it in time, nearest first."""
-    version = project.read(tallies.run_ids)
-    in_time = remembered(project, "in time", version, lambda: _in_time(project))
-    by_id = {other.id: other for other in project.read(runs.newest_first)}
-    return [by_id[id] for id in reversed(list(takewhile(run.id.__ne__, in_time))) if id in by_id]
+    return list(takewhile(lambda other: other.id != run.id, _in_time(project)))[::-1]
 
 
 def weeks_before(project: Project, run: Run) -> Iterator[Run]:
@@ -44,23 +41,30 @@ def weeks_before(project: Project, run: Run) -> Iterator[Run]:
 
 
 def of_one_tagger(project: Project, run: Run) -> tuple[list[Run], list[Run]]:
-    """The runs imported before and after it, nearest first, up to where the tagger changed.
+    """The runs before and after it, nearest first, up to where the tagger changed.
 
     That is where someone marked it, or after an earlier run that gave this one's feedback other tags.
     """
-    everyone = project.read(runs.newest_first)
-    starts = [other.id for other in everyone if other.new_tagger]
-    shared = overlaps(project, run)
-    starts += [
-        other.id + 1
-        for other in everyone
+    in_time, shared = _in_time(project), overlaps(project, run)
+    replaced = {
+        other.id
+        for other in in_time
         if other.id < run.id and shared.get(other.id, 0) >= _MOST and _retagged(project, other, run)
-    ]
-    first = max((id for id in starts if id <= run.id), default=0)
-    end = min((id for id in starts if id > run.id), default=float("inf"))
+    }
+
+    def beside_it(order: Sequence[Run]) -> set[int]:
+        changes, changes_before = 0, {}
+        for other in order:
+            changes_before[other.id] = changes = changes + other.new_tagger
+            changes += other.id in replaced
+        return {id for id, count in changes_before.items() if count == changes_before.get(run.id)}
+
+    # An old week that is imported late may have been tagged then or now, so it must fit either way.
+    same = beside_it(in_time) & beside_it(sorted(in_time, key=lambda other: other.id))
+    earlier = before(project, run)
     return (
-        [other for other in everyone if first <= other.id < run.id],
-        [other for other in reversed(everyone) if run.id < other.id < end],
+        [other for other in earlier if other.id in same],
+        [other for other in in_time[len(earlier) + 1 :] if other.id in same],
     )
 
 
@@ -76,15 +80,20 @@ def rivals(
     return None
 
 
-def _in_time(project: Project) -> list[int]:
+def _in_time(project: Project) -> list[Run]:
     """In the order of import, but for a file whose own dates all lie before those of an earlier one."""
-    order: list[tuple[int, date]] = []
-    for run in reversed(project.read(runs.newest_first)):
-        dated = calendar(project, run)
-        first, last = (min(dated.days.values()), max(dated.days.values())) if dated else (date.min, date.max)
-        later = (place for place, (_id, start) in enumerate(order) if first < start and last <= start)
-        order.insert(next(later, len(order)), (run.id, first))
-    return [id for id, _start in order]
+    by_id = {run.id: run for run in reversed(project.read(runs.newest_first))}
+
+    def order() -> list[int]:
+        placed: list[tuple[int, date]] = []
+        for run in by_id.values():
+            days = dated.days.values() if (dated := calendar(project, run)) else ()
+            first, last = min(days, default=date.min), max(days, default=date.max)
+            later = (place for place, (_id, start) in enumerate(placed) if first < start and last <= start)
+            placed.insert(next(later, len(placed)), (run.id, first))
+        return [id for id, _start in placed]
+
+    return [by_id[id] for id in remembered(project, "in time", list(by_id), order)]
 
 
 def _retagged(project: Project, old: Run, new: Run) -> bool:

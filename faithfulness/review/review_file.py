@@ -1,6 +1,7 @@
 """Importing a file of reviews, and saying what came of it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from faithfulness.domain import Review, RightTags, Verdict
@@ -86,9 +87,12 @@ def _overtaken(
     after: dict[Pair, dict[str, Verdict]],
 ) -> Iterable[str]:
     last_words = {
-        ((ids[r.feedback], tag_ids[tag_key(r.tag)]), r.reviewer): r.verdict
+        ((ids[r.feedback], tag_ids[tag_key(name)]), r.reviewer): verdict
         for r in sorted(given, key=lambda r: r.time)
-        if isinstance(r, Review) and r.time
+        for name, verdict in (
+            [(r.tag, r.verdict)] if isinstance(r, Review) else zip(r.right_tags, repeat("yes"))
+        )
+        if r.time
     }
     if count := sum(after.get(pair, {}).get(by, said) != said for (pair, by), said in last_words.items()):
         yield ngettext(

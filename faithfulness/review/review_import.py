@@ -82,7 +82,7 @@ class _Past:
         last = {
             tag_id: other
             for tag_id, history in self._said[id].items()
-            for other in history
+            for other in sorted(history, key=lambda other: other.time)
             if other.reviewer == review.reviewer and _imported(other)
         }
         was_right = {tag_id for tag_id, other in last.items() if other.verdict == "yes"}

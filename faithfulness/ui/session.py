@@ -18,6 +18,7 @@ from faithfulness.text import Language
 from faithfulness.workspace import Workspace
 
 _YEAR = 365 * 24 * 3600
+ENTERED = "entered a project"
 _OF_THE_PERSON = {"typed keys", "remembered", "signed in", "messages"}
 
 
@@ -42,7 +43,7 @@ def enter(key: str) -> None:
     """Ids and text on the page belong to the project that is being left."""
     for name in st.session_state.keys() - _OF_THE_PERSON:
         del st.session_state[name]
-    st.session_state["project"] = key
+    st.session_state.update({"project": key, ENTERED: True})
     st.query_params.clear()
 
 

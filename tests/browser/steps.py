@@ -14,7 +14,7 @@ _SETTLED = """() => {
     window.askedAt = 0;
     const send = WebSocket.prototype.send, RERUN = 0x5a;
     WebSocket.prototype.send = function (message) {
-      if (message[0] === RERUN) window.askedAt = Date.now();
+      if (message[0] === RERUN && Date.now() - window.askedAt > 1500) window.askedAt = Date.now();
       send.call(this, message);
     };
     new MutationObserver(() => { if (state() === 'running') window.askedAt = 0; })
@@ -36,7 +36,8 @@ def visit(page, app, path="check"):
 
 
 def go_to(page, name, title=None):
-    """Through the sidebar, which keeps the tab's session."""
+    """Through the sidebar, which keeps the tab's session. Leaving would cut short what the page is doing."""
+    settle(page)
     page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_contain_text(title or name)
     settle(page)

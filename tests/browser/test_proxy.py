@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.harness import PATIENCE_SECONDS, App, free_port
 from tests.browser.nginx import nginx
-from tests.browser.steps import as_csv, button, download, go_to, sees, upload
+from tests.browser.steps import as_csv, button, download, go_to, run_card, sees, upload
 from tests.ui.access.clients import PASSWORD
 from tests.ui.access.provider import running_provider
 
@@ -54,7 +54,7 @@ def test_a_weeks_steps_with_the_password(page, tmp_path, port, url):
         rows = [(f"The app crashes {n}", "BUG", "x" * 30_000) for n in range(40)]
         upload(page, "week.csv", as_csv(("feedback", "tags", "log"), *rows))
         button(page, "Judge all rows").click()
-        expect(page.get_by_role("heading", level=1)).to_have_text("Runs")
+        expect(run_card(page, "week")).to_be_visible()
         go_to(page, "Review")
         expect(button(page, "Skip")).to_be_visible()
         go_to(page, "Settings")

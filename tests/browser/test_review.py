@@ -15,7 +15,7 @@ from faithfulness.review import reviewing
 from faithfulness.runs import results
 from faithfulness.store import tags
 from tests.browser.harness import PATIENCE_SECONDS, App
-from tests.browser.steps import button, choose, enter, sees, settle
+from tests.browser.steps import button, choose, enter, sees, settle, tick
 from tests.model_server import FILTERED, feedback_of
 from tests.support import erase, judged, query, review, rows_of, tag_id
 
@@ -311,9 +311,12 @@ def test_an_erasure_empties_the_desk_and_rows_in_hand_survive_a_merge(project, n
     run = new_run(3, "Feed,Timeline")
     at = desk(run)
     erased = int(at.row.get_attribute("data-id"))
+    at.page.evaluate("window.cut = true")  # Or the news might come before the key that clears it.
+    settle(at.page)
     at.press("s")
     erase(project, erased)
     at.press("b")
+    at.page.evaluate("window.cut = false")
     sees(at.page, "Feedback has been erased")
     expect(at.row).not_to_have_attribute("data-id", str(erased))
     project.write(tag_list.merge, tag_id(project, "Timeline"), tag_id(project, "Feed"))
@@ -386,8 +389,7 @@ def test_a_link_reopens_the_view_and_the_table_undoes_in_one_step(project, model
 
     at.open(at.page.url)
     sees(at.page, "3 distinct feedback")
-    settle(at.page)
-    at.page.locator(".stDataFrame").click(position={"x": 18, "y": 18})
+    tick(at.page.get_by_test_id("stDataFrame"))
     sees(at.page, "3 selected")
     button(at.page, "Mark right").click()
     sees(at.page, "Saved 3 reviews.")
@@ -402,7 +404,7 @@ def test_a_stale_table_saves_nothing_and_an_untagged_row_is_reviewed_in_the_queu
     at = desk(run, view="table")
     settle(at.page)
     review(project, "seen by another", "Feed", "no", "second")
-    at.page.locator(".stDataFrame").click(position={"x": 18, "y": 18})
+    tick(at.page.get_by_test_id("stDataFrame"))
     sees(at.page, "2 selected")
     button(at.page, "Mark right").click()
     sees(at.page, "Nothing was saved")

@@ -18,6 +18,7 @@ from tests.browser.steps import (
     go_to,
     run_card,
     sees,
+    settle,
     tag_card,
     upload,
     visit,
@@ -36,10 +37,12 @@ def test_a_reason_given_on_three_rows_becomes_a_rule_for_the_judge_and_the_tagge
     for topic in TOPICS[:3]:
         check(page, f"Slow {topic}", "BUG")
         expect(page.locator(".tf-feedback")).to_have_text(f"Slow {topic}")
+        settle(page)
         card = tag_card(page, "BUG")
         card.get_by_role("textbox").first.fill(REASON)
         button(card, "Override").click()
-        expect(button(card, "Undo")).to_be_visible()
+        expect(button(card, "Undo")).to_be_enabled()
+        settle(page)
 
     go_to(page, "Tags")
     page.get_by_role("link", name="BUG", exact=True).click()

@@ -20,6 +20,7 @@ from tests.browser.steps import (
     go_to_import,
     run_card,
     sees,
+    settle,
     upload,
     visit,
 )
@@ -122,6 +123,7 @@ def test_a_model_is_costed_then_tried_and_its_failures_are_retried(page, site, l
     enter(page, "New name", "第12周")
     card = run_card(page, "第12周")
     expect(card).to_be_visible()
+    settle(page)
     button(card, "More").click()
     page.get_by_text("Delete", exact=True).click()
     sees(page, "Stays: every review")

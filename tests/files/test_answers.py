@@ -166,6 +166,7 @@ def test_a_made_up_tag_stays_as_written(tag):
         "Search: No, since nothing is looked for\nSync: Yes, it lags",
         "Search：否，没有提到\nSync：是，笔记不同步",
         "- [x] Sync",
+        "Search: no, Sync",
         "Sync：是；Search：否",
         "Sync: applies\nSearch: does not apply here",
         '{"Sync": "Yes - it is stated", "Search": "No - not mentioned"}',

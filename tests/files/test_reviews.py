@@ -1,6 +1,6 @@
 import pytest
 
-from faithfulness.domain import Review
+from faithfulness.domain import Review, RightTags
 from faithfulness.errors import UserError
 from faithfulness.files.reviews import read_reviews, review_records
 from tests.files.test_writing import FORMATS, written
@@ -72,3 +72,8 @@ def test_a_sheet_that_seems_unfinished_is_refused_until_its_empty_cells_say_none
 
 def test_empty_cells_here_and_there_mean_that_no_tag_belongs():
     assert [review.right_tags for review in sheet(["BUG", "", "BUG"] * 20)] == [("BUG",), (), ("BUG",)] * 20
+
+
+def test_an_export_in_which_no_tag_belongs_reads_back():
+    reviews = [RightTags(f"Hello {number}", (), "me") for number in range(12)]
+    assert read_reviews(written("csv", *review_records(reviews)), "reviews.csv") == reviews

@@ -219,6 +219,14 @@ def test_weeks_follow_their_dates_whatever_the_order_of_import(project):
     assert changes.since_last(project, Scope(first.id)) is None
 
 
+def test_a_week_imported_late_does_not_reach_across_a_change_of_tagger(project):
+    run = imported(project, week(1, tagger=careful), "second")
+    project.write(runs.mark_new_tagger, run.id, True)
+    audited(project, week(0), "first")
+    assert (by_name(project, run)["Drafts"].estimate, by_name(project, run)["Drafts"].interval) == (150, None)
+    assert not changes.since_last(project, Scope(run.id)).same_tagger
+
+
 def test_a_tag_newer_than_the_audit_is_unchecked_and_not_taken_for_wrong(project):
     audited(project, week(0), "first")
     found = by_name(project, imported(project, week(1, USUAL | {"Login": 30}), "second"))

@@ -99,11 +99,12 @@ def test_after_a_definition_changes_an_export_says_so_and_a_file_is_a_second_loo
     assert project.read(reviews.outdated_count) == 0
 
 
-def test_a_correction_that_is_dated_too_early_says_so_and_works_without_its_date(project):
+@pytest.mark.parametrize(("columns", "line"), [("tag,verdict", "slow,BUG,yes"), ("right_tags", "slow,BUG")])
+def test_a_correction_that_is_dated_too_early_says_so_and_works_without_its_date(project, columns, line):
     take(project, "slow,BUG,no")
-    [remark] = take(project, "slow,BUG,yes,2026-03-16").remarks
+    [remark] = take(project, f"{line},2020-03-16", header=f"feedback,{columns},timestamp").remarks
     assert remark.startswith("1 review is dated before its reviewer's other verdict")
-    take(project, "slow,BUG,yes")
+    take(project, line, header=f"feedback,{columns}")
     assert taught(project) == {("slow", "BUG"): "yes"}
 
 

@@ -24,11 +24,11 @@ def draw(project: Project, judge: JudgeSettings, erasures: int) -> check.Checked
     """Judges what was pasted, if asked to. Returns the check to show."""
     state = st.session_state
     erased = _drop_if_erased(project, erasures)
-    checked = check.checked(project, links.number("run") or 0)
+    checked, entered = check.checked(project, links.number("run") or 0), state.pop(session.ENTERED, False)
     if checked and (state.get("linked check") != checked.run.id or "feedback" not in state):
         _hold(checked)
-    elif "feedback" not in state:  # The browser keeps another project's text until it is sent a new one.
-        _fill("", [])
+    elif entered and "feedback" not in state:
+        _fill("", [])  # The browser keeps another project's text until it is sent a new one.
     _offer_a_model(judge)
     pressed, feedback, tags, question = _form(judge)
     with show.slot("judging"):

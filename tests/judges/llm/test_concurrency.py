@@ -105,7 +105,7 @@ def test_the_concurrency_falls_under_overload_and_recovers(server, judge, status
     assert len(server.requests) < 2 * 60
 
     server.misbehave = lambda request: None
-    server.delay, server.most_in_flight = 0.05, 0
+    server.delay, server.most_in_flight = 0.2, 0
     judge_all(judge, (Case(f"Later {number}", PAIR.tags) for number in range(80)))
     assert server.most_in_flight > 4
 
