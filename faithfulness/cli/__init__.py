@@ -53,6 +53,8 @@ def main(project: str | None) -> None:
     if click.get_current_context().invoked_subcommand != "serve":
         # Rows hold no cycles, and looking for some after every 700 new objects doubles the work on a large file.
         gc.set_threshold(100_000)
+    # NumPy and SciPy each bring an OpenBLAS. By default, idle threads of one spin on the cores that the other needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     _import_store_without_pandas()
 
 
