@@ -1,8 +1,9 @@
 """A reviewer's tab, with a stopwatch inside the page, so that the time Playwright takes is not counted."""
 
+import time
 from statistics import median, quantiles
 
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Locator, Page
 
 from tests.browser.harness import PATIENCE_SECONDS
 
@@ -25,6 +26,15 @@ def reviewers_tab(browser: Browser, url: str, name: str) -> Page:
     context.add_cookies([{"name": "faithfulness_reviewer", "value": name, "url": url}])
     context.add_init_script(_FINDERS)
     return context.new_page()
+
+
+def appears(target: Locator) -> None:
+    """Playwright's own wait soon looks only twice a second."""
+    deadline = time.monotonic() + 10 * PATIENCE_SECONDS
+    while not target.count():
+        if time.monotonic() > deadline:
+            raise TimeoutError(target)
+        time.sleep(0.03)
 
 
 def median_and_p95(milliseconds: list[float]) -> tuple[float, float]:

@@ -20,6 +20,7 @@ from statistics import mean
 import numpy as np
 import psutil
 
+from benchmarks.desk_browser import appears
 from benchmarks.llm_server import TimedServer
 from benchmarks.sets import REVIEWED_ROWS, LabelledSet
 from faithfulness.domain import Case, Endpoint, Review
@@ -167,7 +168,7 @@ def through_page(environment: dict, file: Path, concurrency: int) -> float:
         start = page.get_by_role("button", name="Judge all rows")
         began = time.monotonic()
         start.click()
-        page.locator("[class*=st-key-run-]", has_text=file.stem).get_by_text("Judged", exact=True).wait_for()
+        appears(page.locator("[class*=st-key-run-]", has_text=file.stem).get_by_text("Judged", exact=True))
         return time.monotonic() - began
 
 

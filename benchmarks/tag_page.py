@@ -5,6 +5,7 @@ import statistics
 import time
 
 from benchmarks import data
+from benchmarks.desk_browser import appears
 from faithfulness.domain import Review
 from faithfulness.project import Project
 from faithfulness.review import review_import
@@ -48,7 +49,7 @@ def main():
         def click(target, ready):
             began = time.perf_counter()
             target.dispatch_event("click")
-            page.locator(ready).first.wait_for(state="attached")
+            appears(page.locator(ready))
             settle(page)
             return time.perf_counter() - began
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import data
+from benchmarks.desk_browser import appears
 from faithfulness.domain import Review
 from faithfulness.judges.settings import JudgeSettings
 from faithfulness.project import Project
@@ -131,11 +132,11 @@ def pages(folder):
 
             def load(path, ready, page=page, app=app):
                 page.goto(f"{app.url}/{path}")
-                page.locator(ready).first.wait_for(state="attached")
+                appears(page.locator(ready))
 
             def click(title, ready, page=page):
                 page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).dispatch_event("click")
-                page.locator(ready).first.wait_for(state="attached")
+                appears(page.locator(ready))
 
             print(f"{rows:,} rows. First paint after the server is up: {timed(load, *PAGES['Check']):.2f} s")
             page.get_by_text("Loading the local judge").wait_for(state="detached", timeout=120_000)

@@ -49,6 +49,8 @@ def _matching_tags(view: Filter, *more: str) -> str:
     if view.tag_id:
         conditions.append("tag_id = :tag")
     if view.verdict:
+        # The first spares most rows the second, which calls Python.
+        conditions.append("(d.verdict = :verdict OR coalesce(p.verdict, 'unjudged') = :verdict)")
         conditions.append("coalesce(standing(d.verdict, p.verdict), 'unjudged') = :verdict")
     where = " AND ".join(conditions)
     predicted = "SELECT feedback_id, tag_id FROM predictions AS p LEFT JOIN decisions AS d USING (feedback_id, tag_id)"
