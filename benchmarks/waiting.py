@@ -27,6 +27,7 @@ from faithfulness.review import review_import
 from faithfulness.runs import check
 from faithfulness.runs.judging import Judging, Order
 from tests.browser.harness import FAITHFULNESS, App, chromium
+from tests.browser.steps import settle
 
 SIZES = (100, 100_000)
 IMPORT = """
@@ -139,6 +140,7 @@ def pages(folder):
                 appears(page.locator(ready))
 
             print(f"{rows:,} rows. First paint after the server is up: {timed(load, *PAGES['Check']):.2f} s")
+            settle(page)
             page.get_by_text("Loading the local judge").wait_for(state="detached", timeout=120_000)
             titles = [*list(PAGES)[1:], "Check"]
             rounds = [{title: timed(click, title, PAGES[title][1]) for title in titles} for _ in range(4)]
