@@ -87,14 +87,9 @@ def _source(db: Database, view: Filter) -> tuple[str, dict[str, object]]:
             """+feedback_id IN (SELECT feedback_id FROM rows WHERE run_id = :run
                                 AND json_extract(columns, :column) IN (SELECT value FROM json_each(:values)))"""
         )
-    if view.spares_audit:
-        conditions.append(
-            """(reviewed OR feedback_id NOT IN (
-                   SELECT feedback_id FROM audit_rows CROSS JOIN rows USING (run_id, number) WHERE run_id = :run))"""
-        )
     if view.among is not None:
         conditions.append("feedback_id IN (SELECT value FROM json_each(:among))")
-    if view.without:
+    if without := view.without | _waiting_in_audit(db, view):
         conditions.append("feedback_id NOT IN (SELECT value FROM json_each(:without))")
     return f"FROM cases AS c WHERE {' AND '.join(conditions)}", {
         "run": view.run_id,
@@ -105,8 +100,15 @@ def _source(db: Database, view: Filter) -> tuple[str, dict[str, object]]:
         "values": listed(view.values),
         "crowded": listed(crowded(db, view.run_id) if view.state == "over limit" else ()),
         "among": listed(view.among or ()),
-        "without": listed(view.without),
+        "without": listed(without),
     }
+
+
+def _waiting_in_audit(db: Database, view: Filter) -> set[int]:
+    """Read apart, so that a finished audit adds no test to each of a run's rows."""
+    sql = """SELECT feedback_id FROM audit_rows CROSS JOIN rows USING (run_id, number)
+             CROSS JOIN cases USING (feedback_id, run_id) WHERE run_id = ? AND NOT reviewed"""
+    return {id for (id,) in db.execute(sql, [view.run_id])} if view.spares_audit else set()
 
 
 def find(db: Database, view: Filter, limit: int = -1, offset: int = 0) -> list[int]:

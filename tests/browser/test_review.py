@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from urllib.parse import urlencode
 
 import pytest
@@ -444,3 +445,22 @@ def test_a_saved_review_survives_a_kill_and_an_unsent_one_follows_the_restart(ap
     assert at.confirm() == in_hand
     assert said(at.saved(), "BUG")[in_hand] == "yes"
     assert query(project, "PRAGMA integrity_check") == [("ok",)]
+
+
+_SENT_WHILE_PRESSING = """async () => {
+  const send = WebSocket.prototype.send, times = [];
+  WebSocket.prototype.send = () => times.push(Date.now());
+  for (let presses = 0; presses < 6; presses++) {
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+    await new Promise((done) => setTimeout(done, 500));
+  }
+  WebSocket.prototype.send = send;
+  return times;
+}"""
+
+
+def test_a_server_that_has_not_answered_is_given_time_and_then_gets_every_review(new_run, desk):
+    at = desk(new_run(9, "BUG"))
+    times = at.page.evaluate(_SENT_WHILE_PRESSING)
+    assert all(later - earlier > 1_500 for earlier, later in pairwise(times))
+    assert len(at.saved()) == 6
