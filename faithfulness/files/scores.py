@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from faithfulness.domain import PredictedTag
 
-_WHOLE = 1.011  # Rounded shares add up to a little more than 1.
+_ROUNDING = 0.011  # How far rounded shares may add up to more or less than 1.
 
 
 def scale(scores: Sequence[float]) -> float:
@@ -31,7 +31,7 @@ def ranks_guesses(answers: Sequence[Sequence[PredictedTag]]) -> bool:
 
 def are_shares(answer: Sequence[PredictedTag]) -> bool:
     scores = [one.confidence for one in answer if one.confidence is not None and not one.parent]
-    return 1 < len(scores) == len(answer) and sum(scores) < _WHOLE
+    return 1 < len(scores) == len(answer) and sum(scores) < 1 + _ROUNDING
 
 
 def likely(scored: Sequence[PredictedTag]) -> list[PredictedTag]:
@@ -40,6 +40,6 @@ def likely(scored: Sequence[PredictedTag]) -> list[PredictedTag]:
         one: 1 if one.confidence is None else one.confidence for one in scored
     }
     high = [one for one in scored if scores[one] >= 0.5]
-    if not high and 2 - _WHOLE < sum(scores.values()) < _WHOLE:
+    if not high and abs(sum(scores.values()) - 1) < _ROUNDING:
         return [max(scored, key=scores.__getitem__)]
     return high

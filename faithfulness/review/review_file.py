@@ -33,14 +33,14 @@ def take(project: Project, data: bytes, name: str, reviewer: str = "") -> Receip
     new = import_reviews(project, given)
     with project.reading() as db:
         ids = feedback.ids(db, (review.feedback for review in given))
-        after = _verdicts(db, given)
+        after, lacking = _verdicts(db, given), list(_audit_left(db, set(ids.values())))
         remarks = [
             *_changes(before, after),
             *_overtaken(given, ids, tags.ids_by_key(db), after),
             *_unmatched(
                 db, ids, [tag.name for id, tag in tags.by_id(db).items() if listed and id not in listed]
             ),
-            *(lacking := list(_audit_left(db, set(ids.values())))),
+            *lacking,
         ]
     if lacking and not all(review.blind for review in given):
         remarks.append(_("Reviews that were made beside the judge's verdicts teach it, but fill no audit."))
